@@ -1,0 +1,1 @@
+"""Migrate a large codebase to type annotations."""

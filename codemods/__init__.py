@@ -1,0 +1,1 @@
+"""Source in, proposals out. No git, network or subprocess."""

@@ -1,0 +1,1 @@
+"""Linked slots, ranking and confidence."""

@@ -1,0 +1,1 @@
+"""The index: files, modules, symbols, classes and public paths."""
