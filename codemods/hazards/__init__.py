@@ -1,0 +1,1 @@
+"""One file for each reason to leave code alone. `guards` asks them all."""
