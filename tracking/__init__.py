@@ -1,0 +1,1 @@
+"""Tasks, claims, statuses and the table. Knows neither Python source nor HTTP."""
