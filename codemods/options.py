@@ -21,6 +21,12 @@ class Options:
     safe_decorators: tuple[str, ...] = ()
     #: A symbol's dotted name, by any path, to the dotted name that it should be imported by.
     public_paths: Mapping[str, str] = field(default_factory=dict[str, str])
+    #: Dotted names of packages, modules or symbols that are never a public path, whatever they look like.
+    private_paths: tuple[str, ...] = ()
+    #: Packages whose imports `imports` rewrites; all of them where it is empty.
+    import_packages: tuple[str, ...] = ()
+    #: Dotted names of packages, modules or symbols whose imports `imports` leaves as they are.
+    keep_imports: tuple[str, ...] = ()
     #: A word in docstrings to the type that it stands for.
     docstring_types: Mapping[str, str] = field(default_factory=dict[str, str])
     #: A parameter name to its type.
