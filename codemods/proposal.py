@@ -90,6 +90,11 @@ class Findings(Generic[EditT]):
     proposals: tuple[Proposal[EditT], ...] = ()
     left: tuple[Left, ...] = ()
 
+    @classmethod
+    def of(cls, outcomes: Sequence[Proposal[EditT] | Left]) -> Findings[EditT]:
+        left = tuple(found for found in outcomes if isinstance(found, Left))
+        return cls(tuple(found for found in outcomes if not isinstance(found, Left)), left)
+
 
 @dataclass(frozen=True)
 class Item:
