@@ -19,6 +19,7 @@ _INTERNAL_PARTS = {"internal", "internals", "impl", "tests", "conftest", "vendor
 _ALL = re.compile(rb"__all__(?:\s*:[^=\n]+)?\s*\+?=(\s*(?:\[\s*\]|\(\s*\)))?")
 _QUOTED_WORD = re.compile(rb"['\"](\w+)['\"]")
 _WORD = re.compile(rb"\w+")
+_ALIAS = re.compile(rb"^ *(\w+) = (?:\w+\.)*(\w+)\s*(?:#|$)", re.MULTILINE)
 _RENAMING = re.compile(rb" as (\w+)")
 
 
@@ -55,6 +56,7 @@ class Library:
             original = data[max(match.start() - 100, 0) : match.start()].rpartition(b" ")[2].lstrip(b"(\t")
             if original == match[1] or match[1] in words:
                 pairs.add((original, match[1]))
+        pairs.update((original, alias) for alias, original in _ALIAS.findall(data if words else b"") if alias in words)
         for original, exported in pairs:
             self._hints[original].append((module, exported))
         if b"import *" in data or b".__all__" in data:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import keyword
+import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -38,7 +39,7 @@ class Standing(IntEnum):
     PRIVATE = 0
     #: Nothing hides it: the module defines it, or is a package that gathers it from below.
     OPEN = 1
-    #: Listed in `__all__`, or imported as `name as name`.
+    #: Listed in `__all__`, imported as `name as name`, or defined at the very top of its library.
     DECLARED = 2
 
 
@@ -160,6 +161,8 @@ class PublicPaths:
         )
         if closed or (library is not None and library.lists_its_api):
             return Standing.PRIVATE
+        if is_home and "." not in path.module:
+            return Standing.DECLARED
         if not isinstance(binding, Import):
             gathers = binding is not None or module.is_package or not is_public_name(definition.module.name)
             return Standing.OPEN if gathers else Standing.PRIVATE
@@ -183,10 +186,10 @@ class PublicPaths:
 
     def _standard_fronts(self, private: str) -> Iterator[str]:
         root = self._project.environment.typeshed / "stdlib"
-        statement = f"from {private} import".encode()
+        statement = re.compile(rb"^ *(from|import) %s\b" % private.encode(), re.MULTILINE)
         for path in sorted(root.glob("[!_]*.pyi")) + sorted(root.glob("[!_]*/*.pyi")):
             top = path.relative_to(root).parts[0].removesuffix(".pyi")
-            if top in sys.stdlib_module_names and statement in self._project.data(path):
+            if top in sys.stdlib_module_names and statement.search(self._project.data(path)):
                 yield top
 
     def _is_forbidden(self, path: ImportPath) -> bool:

@@ -1,0 +1,1 @@
+"""Edits to source text that read as a maintainer's own: annotations, signatures and imports."""

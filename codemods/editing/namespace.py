@@ -1,0 +1,132 @@
+"""Which names a file has in use, so that a new import captures none and is captured by none."""
+
+from __future__ import annotations
+
+import ast
+from collections import defaultdict
+from functools import cached_property
+from pathlib import Path
+
+from annotbot.codemods.project.branches import last_name
+from annotbot.codemods.project.facts import Extractor
+from annotbot.codemods.project.index import Project
+from annotbot.codemods.project.symbols import Class, Import, Module, Scope, Symbol
+
+
+def _star_sources(module: Module) -> list[str]:
+    return [star.source for star in module.bindings.get("*", ()) if isinstance(star, Import)]
+
+
+_STAR_SOURCES = Extractor("star-sources", list[str], _star_sources)
+
+
+def _star_importers(project: Project) -> dict[str, list[Path]]:
+    """By the last part of the imported module's name, since scripts call one module by several names."""
+    importers: dict[str, list[Path]] = defaultdict(list)
+    for path, sources in project.facts(_STAR_SOURCES).items():
+        for source in sources:
+            importers[source.rpartition(".")[2]].append(path)
+    return importers
+
+
+class Namespace:
+    def __init__(self, project: Project, module: Module) -> None:
+        self._project = project
+        self.module = module
+
+    def is_free(self, scope: Scope, name: str, meaning: Symbol | None = None) -> bool:
+        """Whether a new module-level import of `name` would be seen from the scope, and change nothing else."""
+        names = self._project.names
+        if names.binding(scope, name) or names.lookup(scope, name) or names.member(self.module, name):
+            return False
+        if self.is_unsettled(scope, name):
+            return False
+        if any(names.binding(self.module.scope_at(use), name) is None for use in self._uses.get(name, ())):
+            return False  # It comes from somewhere unseen, such as a star import of a missing package.
+        return name.startswith("_") or not any(self._means_other(heir, name, meaning) for heir in self._heirs)
+
+    def _means_other(self, heir: Module, name: str, meaning: Symbol | None) -> bool:
+        found = self._project.names.lookup(heir, name)
+        return found is not meaning if found is not None else name in heir.bindings
+
+    def is_unsettled(self, scope: Scope, name: str) -> bool:
+        """Whether something that the index does not follow binds or deletes the name: `del`, `global`, `:=`."""
+        return any(
+            owner is self.module or owner is scope or (owner in _ancestors(scope) and not isinstance(owner, Class))
+            for owner in self._unsettled.get(name, ())
+        )
+
+    @cached_property
+    def can_bind_guard(self) -> bool:
+        """Whether `TYPE_CHECKING` can become a run-time name of the module."""
+        if self.lists_itself or "TYPE_CHECKING" in self.module.bindings:
+            return False
+        meaning = self._project.names.absolute("typing.TYPE_CHECKING")
+        return not any(self._means_other(m, "TYPE_CHECKING", meaning) for m in (self.module, *self._heirs))
+
+    @cached_property
+    def can_bind_future(self) -> bool:
+        """Whether `annotations` can: the future import binds that name like any other import."""
+        meaning = self._project.names.absolute("__future__.annotations")
+        return not self.lists_itself and self.is_free(self.module, "annotations", meaning)
+
+    @cached_property
+    def lists_itself(self) -> bool:
+        """Whether it computes something, usually `__all__`, from all of its own names."""
+        text = self.module.source.text
+        if not any(call in text for call in ("dir()", "globals()", "vars()", "locals()")):
+            return False
+        source = self.module.source
+        loops = [*source.nodes(ast.comprehension), *source.nodes(ast.For)]
+        walked = [loop.iter for loop in loops] + [p for p in self.module.export_parts or () if not isinstance(p, str)]
+        return any(
+            isinstance(call, ast.Call)
+            and isinstance(call.func, ast.Name)
+            and not call.args
+            and (last_name(call) == "globals" or (last_name(call) in ("dir", "vars", "locals") and self._at_top(call)))
+            for expression in walked
+            for call in ast.walk(expression)
+        )
+
+    def _at_top(self, node: ast.expr) -> bool:
+        return self.module.scope_at(node) is self.module
+
+    @cached_property
+    def _heirs(self) -> list[Module]:
+        """The modules that receive every new name of this one through star imports."""
+        found = [self.module]
+        for giver in found:
+            if giver.export_parts is None:
+                paths = self._project.view(_star_importers).get(giver.name.rpartition(".")[2], ())
+                takers = [taker for taker in map(self._project.module_at, paths) if taker and taker not in found]
+                found += [taker for taker in takers if giver in self._project.names.star_sources(taker)]
+        return found[1:]
+
+    @cached_property
+    def _uses(self) -> dict[str, list[ast.Name]]:
+        uses: dict[str, list[ast.Name]] = defaultdict(list)
+        for node in self.module.source.nodes(ast.Name):
+            uses[node.id].append(node)
+        return uses
+
+    @cached_property
+    def _unsettled(self) -> dict[str, list[Scope]]:
+        source, scope_at = self.module.source, self.module.scope_at
+        owners: dict[str, list[Scope]] = defaultdict(list)
+        targets = [target for node in source.nodes(ast.Delete) for target in node.targets]
+        for target in [*targets, *(node.target for node in source.nodes(ast.NamedExpr))]:
+            for node in target.elts if isinstance(target, ast.Tuple | ast.List) else [target]:
+                if isinstance(node, ast.Name):
+                    owners[node.id].append(scope_at(node))
+        for statement in source.nodes(ast.Global):
+            for name in statement.names:
+                owners[name].append(self.module)
+        for match in source.nodes(ast.Match):
+            for node in (node for case in match.cases for node in ast.walk(case.pattern)):
+                if isinstance(node, ast.MatchAs | ast.MatchStar) and node.name:
+                    owners[node.name].append(scope_at(match))
+        return owners
+
+
+def _ancestors(scope: Scope) -> list[Scope]:
+    return [] if scope.parent is None else [scope.parent, *_ancestors(scope.parent)]

@@ -1,0 +1,186 @@
+"""Where new imports go: the future import, `TYPE_CHECKING`, and the block under it."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import takewhile
+
+from annotbot.codemods.editing.import_block import ImportBlock, import_runs
+from annotbot.codemods.editing.import_order import ImportOrder
+from annotbot.codemods.editing.lines import Lines, first_line
+from annotbot.codemods.editing.namespace import Namespace
+from annotbot.codemods.editing.statements import Imported, ImportNode, Statement
+from annotbot.codemods.project.branches import is_type_checking
+from annotbot.codemods.project.index import Project
+from annotbot.codemods.project.symbols import Branch, FunctionNode, Import, Module
+from annotbot.codemods.proposal import Splice
+
+FUTURE_IMPORT = Statement("__future__", (Imported("annotations"),))
+#: Comments that are about the whole file, wherever in its opening they stand.
+_FILE_COMMENT = re.compile(
+    r"^#!|coding[:=]|copyright|licen[cs]e|spdx|author|\bvim?:|-\*-|^# ///|^#\s*(mypy|pyright|ruff|flake8|cython)\s*:"
+    r"|^#\s*(type:\s*ignore|pyre-(strict|unsafe|ignore-all)|pylint:\s*(disable=|skip-file)|isort:\s*skip_file|fmt:)",
+    re.IGNORECASE,
+)
+_NEXT_LINE_PRAGMA = re.compile(
+    r"#\s*(pyre-(ignore|fixme)(?!-all)|pyrefly:\s*ignore|noinspection|pylint:\s*disable-next)"
+)
+_Definition = FunctionNode | ast.ClassDef
+
+
+class Placement:
+    def __init__(self, project: Project, namespace: Namespace, lines: Lines) -> None:
+        self._module = namespace.module
+        self._namespace = namespace
+        self._lines = lines
+        self._limit = project.options.line_length
+        self._project = project
+        body = self._module.body
+        self._docstring = body[0] if ast.get_docstring(self._module.tree, clean=False) is not None else None
+        self._code = body[1:] if self._docstring else body
+
+    @cached_property
+    def _order(self) -> ImportOrder:
+        return ImportOrder(self._project, self._module)
+
+    @cached_property
+    def can_add_future(self) -> bool:
+        """Not where other code shares a line with the docstring, as nothing may come between the two."""
+        opening = [*filter(None, [self._docstring]), *filter(is_future, self._code)]
+        return all(map(self._lines.stands_alone, opening))
+
+    def splices(self, future: bool, guarded: Iterable[Statement], first_use: int) -> list[Splice]:
+        """`first_use` is the first line that needs the guarded imports."""
+        guarded = sorted(guarded, key=self._order.key)
+        before = list(takewhile(lambda node: (node.end_lineno or 0) < first_use, self._code))
+        opening = list(takewhile(lambda node: not isinstance(node, _Definition), before))
+        runs = list(import_runs(self._lines, opening))
+        leading = runs[0] if runs and runs[0][0] is self._code[0] else []
+        # Below `__all__` or a `sys.path` change, the imports are still the ones to join.
+        main = next((run for run in runs if not all(map(is_future, run))), leading)
+        blocks = [self._block(leading, self.header_end)]
+        if main is not leading:
+            blocks.append(self._block(main, self._end_before(main[0])))
+        if future:
+            blocks[0].add(FUTURE_IMPORT)
+        splices: list[Splice] = []
+        guard: list[str] = []
+        last = max((self._logical_end(node) for node in opening if _holds_imports(node)), default=0)
+        if guarded and (existing := self._existing_guard(before)):
+            node, run = existing
+            blocks.append(self._block(run, node.test.end_lineno or 0))
+            for statement in guarded:
+                blocks[-1].add(statement)
+        elif guarded:
+            test, needed = self._guard_test(last)
+            if needed:
+                blocks[-1].add(needed)
+            inner = self._block([], 0)
+            for statement in guarded:
+                inner.add(statement)
+            guard = ["", f"if {test}:", *inner.new_lines(self._lines.indent_step)]
+        if not leading and (fresh := blocks[0].new_lines("")):
+            splices.append(self._at_top([*fresh, *([] if last else guard)]))
+        splices += [splice for block in blocks for splice in block.splices()]
+        if guard and last:
+            splices.append(self._below(last, guard))
+        return splices
+
+    def _block(self, nodes: Sequence[ImportNode], floor: int) -> ImportBlock:
+        return ImportBlock(self._lines, self._order, self._limit, nodes, floor)
+
+    def _end_before(self, node: ast.stmt) -> int:
+        return self._code[self._code.index(node) - 1].end_lineno or 0
+
+    def _logical_end(self, node: ast.stmt) -> int:
+        """The last line of the statement and of those that follow it after semicolons."""
+        end = node.end_lineno or 0
+        for other in self._code[self._code.index(node) + 1 :]:
+            if other.lineno > end and not self._lines.text(end).endswith("\\"):
+                break
+            end = other.end_lineno or 0
+        return end
+
+    def _existing_guard(self, statements: Sequence[ast.stmt]) -> tuple[ast.If, list[ImportNode]] | None:
+        for node in statements:
+            if isinstance(node, ast.If) and is_type_checking(node.test) and not node.orelse:
+                for run in import_runs(self._lines, node.body):
+                    return node, run
+        return None
+
+    def _guard_test(self, last: int) -> tuple[str, Statement | None]:
+        """What to write after `if`, and the import that this needs."""
+        bound = {
+            binding.dotted: name
+            for name, (binding, *others) in self._module.bindings.items()
+            if isinstance(binding, Import) and binding.branch is Branch.ALWAYS and binding.node.lineno <= last
+            if all(isinstance(other, Import) and other.dotted == binding.dotted for other in others)
+        }
+        if "TYPE_CHECKING" in (bound.get("typing.TYPE_CHECKING"), bound.get("typing_extensions.TYPE_CHECKING")):
+            return "TYPE_CHECKING", None
+        if "typing" in bound:
+            return f"{bound['typing']}.TYPE_CHECKING", None
+        if self._namespace.can_bind_guard:
+            return "TYPE_CHECKING", Statement("typing", (Imported("TYPE_CHECKING"),))
+        alias = "_typing"
+        while not self._namespace.is_free(self._module, alias):
+            alias += "_"
+        return f"{alias}.TYPE_CHECKING", Statement(None, (Imported("typing", alias),))
+
+    @cached_property
+    def header_end(self) -> int:
+        """The last line of the docstring and of the comments that are about the file."""
+        floor = self._logical_docstring_end()
+        line = first_line(self._code[0])
+        top = self._lines.comments_above(line, floor)
+        attached = [self._lines.text(number) for number in range(top, line)]
+        opens_file = top == 1 and isinstance(self._code[0], ImportNode)
+        if not (opens_file or any(map(_FILE_COMMENT.search, attached))):
+            return top - 1
+        while line > top and _NEXT_LINE_PRAGMA.search(self._lines.text(line - 1)):
+            line -= 1
+        if isinstance(self._code[0], _Definition) and not re.search("copyright|licen[cs]e", "".join(attached), re.I):
+            while line > top and not _FILE_COMMENT.search(self._lines.text(line - 1)):
+                line -= 1
+        return line - 1
+
+    def _logical_docstring_end(self) -> int:
+        return (self._docstring.end_lineno or 0) if self._docstring else 0
+
+    def _at_top(self, new: list[str]) -> Splice:
+        """Imports for a file that opens with none."""
+        lines, line = self._lines, self.header_end
+        while line and not lines.text(line).strip():
+            line -= 1
+        if self._docstring and not lines.stands_alone(self._docstring):
+            line = self._logical_end(self._code[0])
+        elif self._docstring and not any(
+            _FILE_COMMENT.search(lines.text(n)) for n in range(self._logical_docstring_end() + 1, line + 1)
+        ):
+            line = self._logical_docstring_end()
+        return self._below(line, ["", *new] if line else new)
+
+    def _below(self, line: int, new: list[str]) -> Splice:
+        """Insert lines, and the blank lines that the code after them needs."""
+        lines = self._lines
+        following = next(node for node in self._code if first_line(node) > line)
+        blank = len(list(takewhile(lambda n: not lines.text(n).strip(), range(line + 1, first_line(following)))))
+        wanted = 2 if isinstance(following, _Definition) else 1
+        text = lines.newline(max(line, 1)).join([*new, *[""] * (wanted - blank), ""])
+        return Splice(lines.start(line + 1), lines.start(line + 1), text)
+
+
+def is_future(node: ast.stmt) -> bool:
+    return isinstance(node, ast.ImportFrom) and node.module == "__future__"
+
+
+def has_future_import(module: Module) -> bool:
+    return any(isinstance(b, Import) and b.source == "__future__" for b in module.bindings.get("annotations", ()))
+
+
+def _holds_imports(node: ast.stmt) -> bool:
+    """An import, or a `try` or `if` that opens with one."""
+    return isinstance(node, ImportNode) or (isinstance(node, ast.Try | ast.If) and isinstance(node.body[0], ImportNode))
