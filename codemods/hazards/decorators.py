@@ -1,0 +1,46 @@
+"""A decorator may validate, convert, dispatch or compile by annotation. It must be known, or seen, not to."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from annotbot.codemods.hazards.handling import Handling, Read
+from annotbot.codemods.hazards.readers import EVERY_MEMBER, ITSELF, Reader, is_declared_safe
+from annotbot.codemods.hazards.values import Foreign, Values
+from annotbot.codemods.project.index import Project
+from annotbot.codemods.project.symbols import Class, Function, Scope
+
+_UNTRACED = Reader("may act on annotations, and its definition was not found", EVERY_MEMBER, sees_body=True)
+
+
+def decorator_reads(project: Project, definition: Class | Function) -> Iterator[Read]:
+    values, handling = project.view(Values), project.view(Handling)
+    scope = definition.scope
+    for decorator in definition.node.decorator_list:
+        head = decorator.func if isinstance(decorator, ast.Call) else decorator
+        if _is_declared_safe(project, scope, head) or _is_accessor(head):
+            continue
+        callees = values.of(scope, decorator)
+        if isinstance(decorator, ast.Call) and any(map(_is_singledispatch, callees)):
+            continue  # `@f.register(int)` states its type, so no annotation is looked at.
+        if not callees:
+            yield Read(f"@{ast.unparse(head)}", _UNTRACED, EVERY_MEMBER)
+        yield from handling.reads(handling.given(scope, callees, None, None, ITSELF))
+
+
+def _is_declared_safe(project: Project, scope: Scope, head: ast.expr) -> bool:
+    """It may be listed as it is written, as it is imported, or by where it is defined."""
+    if not project.options.safe_decorators:
+        return False
+    definition = project.names.resolve(scope, head)
+    names = [ast.unparse(head), project.names.dotted(scope, head), definition and definition.fullname]
+    return any(name and is_declared_safe(name, project.options) for name in names)
+
+
+def _is_accessor(head: ast.expr) -> bool:
+    return isinstance(head, ast.Attribute) and head.attr in ("getter", "setter", "deleter")
+
+
+def _is_singledispatch(callee: object) -> bool:
+    return isinstance(callee, Foreign) and callee.dotted.startswith("functools.singledispatch")
