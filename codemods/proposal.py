@@ -116,6 +116,8 @@ class Fault:
     end: int
     rule: str
     message: str
+    #: The edited text's line at the error. It tells apart errors within one insertion, which share their place.
+    excerpt: str = ""
 
 
 class Codemod(Protocol[EditT]):

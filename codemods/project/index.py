@@ -43,6 +43,8 @@ class Project:
         self.store = store or MemoryStore()
         self.names = Names(self)
         self.hierarchy = Hierarchy(self)
+        #: The files whose contents are given by `with_changes`, and not by the disk.
+        self.overlaid: frozenset[Path] = frozenset()
         self._sources: dict[Path, Source] = {}
         self._modules: dict[Path, Module | SourceError] = {}
         self._found: dict[str, Module | None] = {}
@@ -54,6 +56,7 @@ class Project:
         changed = Project(self.root, self.options, self.environment, self.store)
         changed._sources = self._sources | {path: Source(path, data) for path, data in changes.items()}
         changed.all_files = sorted({*self.all_files, *changes})
+        changed.overlaid = self.overlaid.union(changes)
         return changed
 
     def view(self, build: Callable[[Project], ViewT]) -> ViewT:
@@ -100,6 +103,13 @@ class Project:
             return self.source(path).data
         except SourceError:
             return b""
+
+    def digest(self, path: Path) -> str:
+        """Of the file's bytes; empty if it cannot be read."""
+        try:
+            return self.source(path).digest
+        except SourceError:
+            return ""
 
     def load(self, path: Path) -> Module:
         """A file of the project, checked against the limits. Raises `SourceError`."""
