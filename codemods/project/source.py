@@ -36,6 +36,10 @@ def read_bytes(path: Path) -> bytes:
         raise SourceError(f"cannot be read: {error.strerror}") from error
 
 
+def line_starts(text: str) -> list[int]:
+    return [0, *(match.end() for match in _LINE_END.finditer(text))]
+
+
 def parse(text: str) -> ast.Module:
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -90,7 +94,7 @@ class Source:
 
     @cached_property
     def line_starts(self) -> list[int]:
-        return [0, *(match.end() for match in _LINE_END.finditer(self.text))]
+        return line_starts(self.text)
 
     def offset(self, line: int, column: int) -> int:
         """The index in `text` of a position as `ast` counts it: lines from 1, columns in UTF-8 bytes."""
