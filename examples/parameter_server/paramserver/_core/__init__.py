@@ -1,0 +1,1 @@
+"""The implementation. Import these names from `paramserver.static`."""
