@@ -325,7 +325,7 @@ class Evaluation:
                 if isinstance(scope, Function) and scope.owner:
                     for base in self.each(scope.owner.scope, scope.owner.node.bases):
                         yield Instance(base) if isinstance(base, Class) else base
-            case "importlib.import_module", [ast.Constant(value=str(name))]:
+            case "importlib.import_module" | "builtins.__import__", [ast.Constant(value=str(name))]:
                 yield from self._imported(name, scope.module)
             case dotted, _:
                 yield callee
