@@ -84,11 +84,11 @@ class _Editor:
 
     @cached_property
     def _is_deferred(self) -> bool:
-        return self._module.is_stub or has_future_import(self._module)
+        return self._module.is_stub or self._module.version >= (3, 14) or has_future_import(self._module)
 
     @cached_property
     def _can_defer(self) -> bool:
-        if not (self._placement.can_add_future and self._namespace.can_bind_future):
+        if self._is_deferred or not self._placement.can_add_future:
             return False
         return self._project.view(Guards).future_import_hazard(self._module) is None
 
@@ -102,12 +102,14 @@ class _Editor:
 
         if not any(map(is_literal, walk(type_))) and all(reference(p).text.isascii() for p in _named_parts(type_)):
             return True
-        bare = self._is_deferred or self._can_defer or can_evaluate(type_, slot.function, reference)
-        text = self._text(type_, reference, bare)
+        text = self._text(type_, reference, self._is_bare(slot, type_, reference))
         try:
             return text is not None and bool(self._module.source.encode(text))
         except SourceError:
             return False
+
+    def _is_bare(self, slot: Slot, type_: Type, reference: Callable[[Type], Reference]) -> bool:
+        return self._is_deferred or self._can_defer or can_evaluate(type_, slot.function, reference)
 
     def _text(self, type_: Type, reference: Callable[[Type], Reference], bare: bool) -> str | None:
         """None where quoting it would take escapes, which checkers do not read."""
@@ -124,17 +126,15 @@ class _Editor:
         types = {annotation.slot: modern(annotation.type) for annotation in ordered}
         needs: dict[str, Need] = {}
         chosen = {slot: self._choose(slot, type_, needs) for slot, type_ in types.items()}
-        evaluable = {
-            slot: self._is_deferred or can_evaluate(type_, slot.function, chosen[slot]) for slot, type_ in types.items()
-        }
-        future = not all(evaluable.values()) and self._can_defer
+        # Even plain types bring the future import: once a file has annotations, a later run can no longer add it.
+        future = self._can_defer
         splices: list[Splice] = []
         if future or needs:
             first_use = min(first_line(slot.function.node) for slot in types)
             splices += self._placement.splices(future, map(self._statement, needs.values()), first_use)
         signatures: dict[Function, list[Splice]] = defaultdict(list)
         for slot, type_ in types.items():
-            text = self._text(type_, chosen[slot], future or evaluable[slot])
+            text = self._text(type_, chosen[slot], self._is_bare(slot, type_, chosen[slot]))
             assert text is not None, f"{slot.subject} cannot be spelled"
             (splices if slot.kind is Kind.ATTRIBUTE else signatures[slot.function]).extend(self._insert(slot, text))
         for function, inserted in signatures.items():

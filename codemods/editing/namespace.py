@@ -7,7 +7,6 @@ from collections import defaultdict
 from functools import cached_property
 from pathlib import Path
 
-from annotbot.codemods.project.branches import last_name
 from annotbot.codemods.project.facts import Extractor
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.project.symbols import Class, Import, Module, Scope, Symbol
@@ -59,37 +58,10 @@ class Namespace:
     @cached_property
     def can_bind_guard(self) -> bool:
         """Whether `TYPE_CHECKING` can become a run-time name of the module."""
-        if self.lists_itself or "TYPE_CHECKING" in self.module.bindings:
+        if "TYPE_CHECKING" in self.module.bindings:
             return False
         meaning = self._project.names.absolute("typing.TYPE_CHECKING")
         return not any(self._means_other(m, "TYPE_CHECKING", meaning) for m in (self.module, *self._heirs))
-
-    @cached_property
-    def can_bind_future(self) -> bool:
-        """Whether `annotations` can: the future import binds that name like any other import."""
-        meaning = self._project.names.absolute("__future__.annotations")
-        return not self.lists_itself and self.is_free(self.module, "annotations", meaning)
-
-    @cached_property
-    def lists_itself(self) -> bool:
-        """Whether it computes something, usually `__all__`, from all of its own names."""
-        text = self.module.source.text
-        if not any(call in text for call in ("dir()", "globals()", "vars()", "locals()")):
-            return False
-        source = self.module.source
-        loops = [*source.nodes(ast.comprehension), *source.nodes(ast.For)]
-        walked = [loop.iter for loop in loops] + [p for p in self.module.export_parts or () if not isinstance(p, str)]
-        return any(
-            isinstance(call, ast.Call)
-            and isinstance(call.func, ast.Name)
-            and not call.args
-            and (last_name(call) == "globals" or (last_name(call) in ("dir", "vars", "locals") and self._at_top(call)))
-            for expression in walked
-            for call in ast.walk(expression)
-        )
-
-    def _at_top(self, node: ast.expr) -> bool:
-        return self.module.scope_at(node) is self.module
 
     @cached_property
     def _heirs(self) -> list[Module]:

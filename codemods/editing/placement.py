@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import takewhile
 
+from annotbot.codemods.editing.header import header_end, split_docstring, top_line
 from annotbot.codemods.editing.import_block import ImportBlock, import_runs
 from annotbot.codemods.editing.import_order import ImportOrder
 from annotbot.codemods.editing.lines import Lines, first_line
@@ -19,15 +19,6 @@ from annotbot.codemods.project.symbols import Branch, FunctionNode, Import, Modu
 from annotbot.codemods.proposal import Splice
 
 FUTURE_IMPORT = Statement("__future__", (Imported("annotations"),))
-#: Comments that are about the whole file, wherever in its opening they stand.
-_FILE_COMMENT = re.compile(
-    r"^#!|coding[:=]|copyright|licen[cs]e|spdx|author|\bvim?:|-\*-|^# ///|^#\s*(mypy|pyright|ruff|flake8|cython)\s*:"
-    r"|^#\s*(type:\s*ignore|pyre-(strict|unsafe|ignore-all)|pylint:\s*(disable=|skip-file)|isort:\s*skip_file|fmt:)",
-    re.IGNORECASE,
-)
-_NEXT_LINE_PRAGMA = re.compile(
-    r"#\s*(pyre-(ignore|fixme)(?!-all)|pyrefly:\s*ignore|noinspection|pylint:\s*disable-next)"
-)
 _Definition = FunctionNode | ast.ClassDef
 
 
@@ -38,9 +29,7 @@ class Placement:
         self._lines = lines
         self._limit = project.options.line_length
         self._project = project
-        body = self._module.body
-        self._docstring = body[0] if ast.get_docstring(self._module.tree, clean=False) is not None else None
-        self._code = body[1:] if self._docstring else body
+        self._docstring, self._code = split_docstring(self._module.tree)
 
     @cached_property
     def _order(self) -> ImportOrder:
@@ -61,7 +50,7 @@ class Placement:
         leading = runs[0] if runs and runs[0][0] is self._code[0] else []
         # Below `__all__` or a `sys.path` change, the imports are still the ones to join.
         main = next((run for run in runs if not all(map(is_future, run))), leading)
-        blocks = [self._block(leading, self.header_end)]
+        blocks = [self._block(leading, header_end(self._lines))]
         if main is not leading:
             blocks.append(self._block(main, self._end_before(main[0])))
         if future:
@@ -130,37 +119,9 @@ class Placement:
             alias += "_"
         return f"{alias}.TYPE_CHECKING", Statement(None, (Imported("typing", alias),))
 
-    @cached_property
-    def header_end(self) -> int:
-        """The last line of the docstring and of the comments that are about the file."""
-        floor = self._logical_docstring_end()
-        line = first_line(self._code[0])
-        top = self._lines.comments_above(line, floor)
-        attached = [self._lines.text(number) for number in range(top, line)]
-        opens_file = top == 1 and isinstance(self._code[0], ImportNode)
-        if not (opens_file or any(map(_FILE_COMMENT.search, attached))):
-            return top - 1
-        while line > top and _NEXT_LINE_PRAGMA.search(self._lines.text(line - 1)):
-            line -= 1
-        if isinstance(self._code[0], _Definition) and not re.search("copyright|licen[cs]e", "".join(attached), re.I):
-            while line > top and not _FILE_COMMENT.search(self._lines.text(line - 1)):
-                line -= 1
-        return line - 1
-
-    def _logical_docstring_end(self) -> int:
-        return (self._docstring.end_lineno or 0) if self._docstring else 0
-
     def _at_top(self, new: list[str]) -> Splice:
-        """Imports for a file that opens with none."""
-        lines, line = self._lines, self.header_end
-        while line and not lines.text(line).strip():
-            line -= 1
-        if self._docstring and not lines.stands_alone(self._docstring):
-            line = self._logical_end(self._code[0])
-        elif self._docstring and not any(
-            _FILE_COMMENT.search(lines.text(n)) for n in range(self._logical_docstring_end() + 1, line + 1)
-        ):
-            line = self._logical_docstring_end()
+        shares_line = self._docstring is not None and not self._lines.stands_alone(self._docstring)
+        line = self._logical_end(self._code[0]) if shares_line else top_line(self._lines)
         return self._below(line, ["", *new] if line else new)
 
     def _below(self, line: int, new: list[str]) -> Splice:
