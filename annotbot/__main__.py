@@ -1,0 +1,6 @@
+"""`python -m annotbot`."""
+
+from annotbot.cli.main import main
+
+if __name__ == "__main__":
+    main()

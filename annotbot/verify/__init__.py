@@ -1,0 +1,1 @@
+"""Proves that edits change nothing else, and add no pyright error."""

@@ -1,0 +1,29 @@
+"""Which errors are new. They are matched by rule and by place, since messages change with the types."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from annotbot.codemods.proposal import Fault
+from annotbot.verify.revision import Revision
+from annotbot.verify.server import Reported
+
+
+def new_faults(path: Path, revision: Revision, old: Sequence[Reported], new: Sequence[Reported]) -> Iterator[Fault]:
+    """One for each place and rule with more errors than before. pyright reports one for each member of a union."""
+    original = Revision(revision.before)
+    known: dict[tuple[int, int, str], list[str]] = defaultdict(list)
+    for error in old:
+        # Through the edits and back, so that an old error within replaced text gets the place that it now has.
+        start, end = original.offset(error.start), original.offset(error.end)
+        now = revision.forward(start), revision.forward(end - 1) + 1 if end > start else revision.forward(start)
+        known[*revision.span_back(*now), error.rule].append(error.message)
+    found: dict[tuple[int, int, str], list[Reported]] = defaultdict(list)
+    for error in new:
+        found[*revision.span_back(revision.offset(error.start), revision.offset(error.end)), error.rule].append(error)
+    for place, errors in found.items():
+        if len(errors) > len(known[place]):
+            error = next((error for error in errors if error.message not in known[place]), errors[0])
+            yield Fault(path, *place, error.message, revision.line(error.start[0]).strip())

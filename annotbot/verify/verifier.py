@@ -1,0 +1,167 @@
+"""From proposals to the edits that may be written."""
+
+from __future__ import annotations
+
+import logging
+import re
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from annotbot.codemods.project.index import Project
+from annotbot.codemods.project.source import PYTHON_SUFFIXES
+from annotbot.codemods.proposal import AnyCodemod, Fault, Progress, Proposal, no_progress
+from annotbot.outcome import Mode, Problem
+from annotbot.verify.checker import SPLIT_BYTES, Check, Checker, Errors, text_of
+from annotbot.verify.comparison import new_faults
+from annotbot.verify.draft import Draft
+from annotbot.verify.ledger import Ledger, Refusal
+from annotbot.verify.reach import reach, readable
+from annotbot.verify.revision import Revision, line_at
+from annotbot.verify.search import Search
+
+_LOG = logging.getLogger(__name__)
+_MISSING_IMPORT = re.compile(r'Import "(\w+)')
+
+#: Told the project as it will be if the last check passes. It can use the time, and is stopped through its `Progress`.
+Meanwhile = Callable[[Project, Progress], None]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    #: The project with the revisions.
+    project: Project
+    revisions: Mapping[Path, Revision]
+    applied: Mapping[str, Proposal[Any]]
+    refusals: Sequence[Refusal]
+    exposed: Sequence[Fault]
+    unresolved: frozenset[str]
+
+
+class _Outdated(BaseException):
+    """Stops work on edits that have failed their check. It is no `Exception`, so that nothing on its way catches it."""
+
+
+def problem_of(project: Project, fault: Fault) -> Problem:
+    return Problem(fault.path, line_at(text_of(project, fault.path), fault.start), fault.rule, fault.message)
+
+
+def new_errors(
+    checker: Checker, project: Project, changes: Mapping[Path, bytes], progress: Progress = no_progress
+) -> list[Problem]:
+    """The errors that these contents would bring to any file of the project, whoever made them."""
+    after = project.with_changes(changes)
+    scope = reach(project, changes)
+    revisions = {p: Revision.between(text_of(project, p), text_of(after, p)) for p in changes if p in scope}
+    baseline = checker.baseline(project, _existing(project, scope))
+    check = checker.exact(after, {}, scope, lane=1)
+    old, new = baseline.result(progress, "pyright, before"), check.result(progress, "pyright, after")
+    return [problem_of(project, fault) for fault in _faults(project, revisions, old, new)]
+
+
+def _existing(project: Project, paths: Sequence[Path]) -> list[Path]:
+    return sorted(set(paths).intersection(project.files))
+
+
+def _faults(project: Project, revisions: Mapping[Path, Revision], old: Errors, new: Errors) -> list[Fault]:
+    return [
+        fault
+        for path, errors in sorted(new.items())
+        if errors and (path in revisions or errors != old.get(path))
+        for fault in new_faults(
+            path, revisions.get(path) or Revision(text_of(project, path)), old.get(path, ()), errors
+        )
+    ]
+
+
+class Verification:
+    """Of one set of proposals. `whole` checks every file, and not only those that the edits can reach."""
+
+    def __init__(
+        self, project: Project, codemod: AnyCodemod, proposals: Sequence[Proposal[Any]], progress: Progress
+    ) -> None:
+        self._project = project
+        self._progress = progress
+        self._ledger = Ledger(proposals)
+        self._search = Search(project, codemod, self._ledger)
+        self._draft = Draft(project, codemod, self._ledger.refuse)
+
+    def unchecked(self) -> Verdict:
+        """Without pyright."""
+        self._update()
+        while not self._draft.prove(self._progress):
+            self._update()
+        return self._verdict(self._project.with_changes(self._draft.contents), (), {})
+
+    def checked(self, checker: Checker, mode: Mode, whole: bool, meanwhile: Meanwhile) -> Verdict:
+        self._update()
+        edited = [path for path in self._draft.revisions if path.suffix in PYTHON_SUFFIXES]
+        if not edited:
+            return self.unchecked()
+        scope = sorted({*readable(self._project), *edited}) if whole else reach(self._project, self._draft.contents)
+        baseline = checker.baseline(self._project, _existing(self._project, scope))
+        # Two processes get through a large scope sooner, but only one gives what a plain run of pyright does.
+        exact = mode is Mode.EXPOSE or sum(len(self._project.data(path)) for path in scope) <= 4 * SPLIT_BYTES
+        while self._draft.revisions:
+            applied = self._search.applied()
+            after = self._project.with_changes(self._draft.contents)
+            paths = _existing(after, scope)
+            check = (checker.exact if exact else checker.quick)(self._project, self._draft.texts, paths)
+            if not self._draft.prove(self._progress):
+                check.result(self._progress, "pyright")
+                self._update()
+                continue
+            if exact and (self._search.rounds or mode is Mode.EXPOSE):
+                self._use_the_wait(meanwhile, after, baseline, check)
+            faults = self._compare(baseline, check, "pyright, all files" if whole else "pyright")
+            if exact and (not faults or mode is Mode.EXPOSE):
+                checker.remember(after, paths, check)
+                return self._verdict(after, faults, check.errors)
+            self._settle(checker, baseline, set(scope), self._search.advance(faults, applied, exact))
+            exact = True
+        return self.unchecked()
+
+    def _settle(self, checker: Checker, baseline: Check, scope: set[Path], watched: set[Path]) -> None:
+        """Rounds on the files that the search is about, until they have no new error."""
+        while True:
+            paths = (watched | self._update()) & scope
+            if not paths:
+                return
+            applied = self._search.applied()
+            present = {*self._project.files, *self._draft.revisions}
+            check = checker.quick(self._project, self._draft.texts, sorted(paths & present))
+            faults = self._compare(baseline, check, f"pyright, round {self._search.rounds + 1}")
+            watched = self._search.advance(faults, applied, exact=False)
+
+    def _use_the_wait(self, meanwhile: Meanwhile, after: Project, baseline: Check, check: Check) -> None:
+        passed = False
+
+        def progress(stage: str, done: int, total: int) -> None:
+            nonlocal passed
+            if not (check.done and baseline.done):
+                self._progress("pyright, last pass", len(check.errors), check.total)
+                return
+            if not passed and _faults(self._project, self._draft.revisions, baseline.errors, check.errors):
+                raise _Outdated
+            passed = True
+            self._progress(stage, done, total)
+
+        with suppress(_Outdated):
+            meanwhile(after, progress)
+
+    def _update(self) -> set[Path]:
+        return self._draft.update(self._search.applied, self._progress)
+
+    def _compare(self, baseline: Check, check: Check, stage: str) -> list[Fault]:
+        old = baseline.result(self._progress, "pyright, before the edits")
+        faults = _faults(self._project, self._draft.revisions, old, check.result(self._progress, stage))
+        _LOG.debug("%s: %d new errors in %d files checked", stage, len(faults), check.total)
+        return faults
+
+    def _verdict(self, after: Project, exposed: Sequence[Fault], errors: Errors) -> Verdict:
+        revisions = self._draft.revisions
+        missing = [e.message for path in revisions for e in errors.get(path, ()) if e.rule == "reportMissingImports"]
+        unresolved = frozenset(match[1] for message in missing if (match := _MISSING_IMPORT.match(message)))
+        return Verdict(after, revisions, self._search.applied(), self._ledger.refusals(), exposed, unresolved)
