@@ -27,6 +27,12 @@ class Options:
     import_packages: tuple[str, ...] = ()
     #: Dotted names of packages, modules or symbols whose imports `imports` leaves as they are.
     keep_imports: tuple[str, ...] = ()
+    #: The C++ files and directories that `stubs` reads, relative to the project root; all of it where empty.
+    stub_sources: tuple[str, ...] = ()
+    #: The names that `rename` keeps to; all of them where it is empty.
+    rename_only: tuple[str, ...] = ()
+    #: Where `typetests` writes, relative to the project root.
+    typetests_output: str = "typetests"
     #: A word in docstrings to the type that it stands for.
     docstring_types: Mapping[str, str] = field(default_factory=dict[str, str])
     #: A parameter name to its type.
