@@ -32,13 +32,14 @@ class Workspace:
         python: str | None = None,
         jobs: int | None = None,
         cache: bool = True,
+        cache_root: Path | None = None,
         overrides: Mapping[str, object] | None = None,
     ) -> None:
         self.root = root
         self.jobs = jobs or os.cpu_count() or 1
         self.config = load_config(root, overrides)
         self.interpreter = find_interpreter(root, python)
-        self.store: FactStore = DiskStore(root) if cache else MemoryStore()
+        self.store: FactStore = DiskStore(cache_root or root) if cache else MemoryStore()
         self.project = Project(root, self.config.options, Environment(self.interpreter.search_paths), self.store)
 
     @cached_property

@@ -13,8 +13,8 @@ def render(report: Report) -> Iterator[str]:
     outcome = report.outcome
 
     def command(level: str, path: Path, line: int, title: str, message: str) -> str:
-        title = _property(f"annotbot {report.command}: {title}")
-        return f"::{level} file={_property(report.repository_name(path))},line={line},title={title}::{_data(message)}"
+        name = report.repository_name(path)
+        return workflow_command(level, name, line, f"annotbot {report.command}: {title}", message)
 
     for edit in outcome.written:
         level, title = ("notice", "written") if report.wrote else ("warning", "suggested")
@@ -29,6 +29,10 @@ def render(report: Report) -> Iterator[str]:
         yield command("warning", problem.path, problem.line, "exposed", problem.message)
     for skipped in outcome.skipped:
         yield command("notice", skipped.path, 1, "skipped", skipped.reason)
+
+
+def workflow_command(level: str, file: str, line: int, title: str, message: str) -> str:
+    return f"::{level} file={_property(file)},line={line},title={_property(title)}::{_data(message)}"
 
 
 def _data(text: str) -> str:
