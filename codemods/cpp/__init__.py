@@ -1,0 +1,1 @@
+"""C++ as tree-sitter reads it, with no build and no preprocessor."""

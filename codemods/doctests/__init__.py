@@ -1,0 +1,1 @@
+"""Docstring examples to `>>>` style."""

@@ -1,0 +1,1 @@
+"""Private camelCase members to snake_case."""

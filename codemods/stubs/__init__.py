@@ -1,0 +1,1 @@
+"""Stubs against the C++ that they describe."""

@@ -1,0 +1,1 @@
+"""Typing regression tests for annotated public functions."""
