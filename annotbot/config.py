@@ -31,6 +31,12 @@ _SETTINGS: dict[str, Any] = {
     "private-paths": tuple[str, ...],
     "import-packages": tuple[str, ...],
     "keep-imports": tuple[str, ...],
+    "stub-sources": tuple[str, ...],
+    "rename-only": tuple[str, ...],
+    "typetests-output": str,
+    "private-paths": tuple[str, ...],
+    "import-packages": tuple[str, ...],
+    "keep-imports": tuple[str, ...],
     "docstring-types": dict[str, str],
     "name-types": dict[str, str],
     "replace-types": dict[str, str],
@@ -131,6 +137,8 @@ def _check(root: Path, values: Mapping[str, Any]) -> None:
     each("exclude", values.get("exclude", ()), _is_pattern, "is not a gitignore pattern")
     each("source-roots", values.get("source_roots", ()), lambda name: (root / name).is_dir(), "is not a directory")
     each("safe-decorators", values.get("safe_decorators", ()), _is_dotted, "is not a dotted name")
+    for name in ("private-paths", "import-packages", "keep-imports"):
+        each(name, values.get(name.replace("-", "_"), ()), _is_dotted, "is not a dotted name")
     paths = values.get("public_paths", {})
     each("public-paths", [*paths, *paths.values()], _is_dotted, "is not a dotted name")
     for name in ("docstring-types", "name-types", "replace-types"):

@@ -83,6 +83,8 @@ class Left:
     subject: str
     why: Why
     reason: str
+    #: A heading under which reports count it by subject, for what is of interest in bulk.
+    tally: str = ""
 
 
 @dataclass(frozen=True)

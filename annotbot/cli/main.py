@@ -17,7 +17,16 @@ from annotbot.codemods.errors import AnnotbotError
 #: Each command's `module:attribute`, and its line in `--help`.
 COMMANDS: dict[str, tuple[str, str]] = {
     "annotate": ("annotbot.cli.annotate:annotate", "Infer, verify and write type annotations."),
+    "imports": ("annotbot.cli.imports:imports", "Rewrite private import paths to public ones."),
     "explain": ("annotbot.cli.explain:explain", "Show the evidence, confidence and verdict for each slot."),
+    "plan": ("annotbot.cli.plan:plan", "Make or refresh the task list."),
+    "status": ("annotbot.cli.status:status", "Print the progress table."),
+    "submit": ("annotbot.cli.submit:submit", "Open the next batches as pull requests."),
+    "sync": ("annotbot.cli.plan:sync", "Bring the task list up to date with pull requests and claims."),
+    "stubs": ("annotbot.cli.stubs:stubs", "Add to .pyi files what their C++ sources bind."),
+    "doctests": ("annotbot.cli.doctests:doctests", "Turn docstring examples into >>> style, or type-check them."),
+    "rename": ("annotbot.cli.rename:rename", "Rename private camelCase members to snake_case."),
+    "typetests": ("annotbot.cli.typetests:typetests", "Generate typing regression tests for public functions."),
 }
 
 

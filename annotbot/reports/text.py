@@ -36,6 +36,10 @@ def details(report: Report, verbose: bool) -> Iterator[str]:
         yield from cut([line(path, None, verb, "green", _count(n, "edit")) for path, n in counts.items()], "files")
     left = [left for left in outcome.left if verbose or left.why is Why.MANUAL]
     yield from cut([line(i.path, i.line, _LEFT[i.why], None, f"{i.subject}: {i.reason}") for i in left], "left")
+    for heading in sorted({left.tally for left in outcome.left} - {""}):
+        names = Counter(left.subject for left in outcome.left if left.tally == heading)
+        ranked = sorted(names.items(), key=lambda pair: (-pair[1], pair[0]))
+        yield from [f"{heading}:", *cut([f"{count:7,}  {printable(name)}" for name, count in ranked], "names")]
     held = [
         line(h.edit.path, h.edit.line, "held", "yellow", f"{h.edit.subject}: {h.edit.summary}")
         + f"\n    because {printable(report.why_held(h))}"

@@ -24,6 +24,11 @@ class Entry:
     follows: Entry | None = None
     precedes: Entry | None = None
 
+    @property
+    def place(self) -> Statement:
+        """What it sorts by. A statement that has lost its names still marks a place."""
+        return self.statement if self.statement.names or self.node is None else outline(self.node)
+
 
 class ImportBlock:
     """`nodes` follow one another in one body, and each has its lines to itself. There may be none."""
@@ -46,14 +51,20 @@ class ImportBlock:
         """A statement without names is removed."""
         entry.statement, entry.edited = statement, True
 
-    def add(self, statement: Statement, within: Sequence[Entry] | None = None) -> None:
-        """Merge it into a statement of the same module, or insert it where it sorts among `within`."""
-        within = self.entries if within is None else within
-        for entry in within:
-            if entry.statement.module == statement.module and self._can_merge(self.opened(entry), statement):
-                self.rewrite(entry, self._merged(self.opened(entry), statement.names))
-                return
-        self._insert(statement, within)
+    def add(self, statement: Statement) -> None:
+        if not self.merge(statement, self.entries):
+            self.insert(statement, self.entries)
+
+    def merge(self, statement: Statement, within: Sequence[Entry]) -> bool:
+        """Add its names to a statement of the same module, if one of `within` can take them."""
+        for entry in (entry for entry in within if entry.statement.module == statement.module):
+            old = self.opened(entry)
+            if statement == Statement(old.module, statement.names) and set(statement.names) <= set(old.names):
+                return True
+            if self._can_merge(old, statement):
+                self.rewrite(entry, self._merged(old, statement.names))
+                return True
+        return False
 
     def _can_merge(self, old: Statement, new: Statement) -> bool:
         if old.module is None or not old.names or old.names[0].name == "*":
@@ -73,18 +84,19 @@ class ImportBlock:
                 names.insert(next((i for i, other in enumerate(names) if key(other) > key(name)), len(names)), name)
         return replace(old, names=tuple(names))
 
-    def _insert(self, statement: Statement, within: Sequence[Entry]) -> None:
+    def insert(self, statement: Statement, within: Sequence[Entry]) -> None:
+        """Put it where it sorts among `within`."""
         order, entry = self._order, Entry(statement)
         section = order.section(statement)
-        peers = [other for other in within if order.section(other.statement) is section]
+        peers = [other for other in within if order.section(other.place) is section]
         # Projects split a section further, so a statement joins the others of its package if there are any.
         package = statement.source.partition(".")[0]
-        peers = [other for other in peers if other.statement.source.partition(".")[0] == package] or peers
+        peers = [other for other in peers if other.place.source.partition(".")[0] == package] or peers
         if peers:
-            earlier = [other for other in peers if self._sorts_before(other, statement)]
+            earlier = [other for other in peers if order.key(other.place) <= order.key(statement)]
             neighbour, after = (earlier[-1], True) if earlier else (peers[0], False)
         elif within:
-            later = [other for other in within if order.section(other.statement) > section]
+            later = [other for other in within if order.section(other.place) > section]
             neighbour, after = (later[0], False) if later else (within[-1], True)
         else:
             self.entries.append(entry)
@@ -96,10 +108,6 @@ class ImportBlock:
         else:
             entry.precedes = neighbour
         self.entries.insert(self.entries.index(neighbour) + after, entry)
-
-    def _sorts_before(self, entry: Entry, statement: Statement) -> bool:
-        own = entry.statement if entry.statement.names or entry.node is None else outline(entry.node)
-        return self._order.key(own) <= self._order.key(statement)
 
     def new_lines(self, indent: str) -> list[str]:
         """The text of a block that had no statements."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from enum import IntEnum
+from typing import Any
 
 from annotbot.codemods.editing.statements import Imported, Statement
 from annotbot.codemods.project.habits import Habits, name_order, natural_order
@@ -41,7 +42,7 @@ class ImportOrder:
         found = self._project.find(top, self._module)
         return Section.INSTALLED if found and found.origin is not Origin.PROJECT else Section.OWN
 
-    def key(self, statement: Statement) -> tuple[object, ...]:
+    def key(self, statement: Statement) -> tuple[Any, ...]:
         """Within a section."""
         is_from = statement.module is not None
         name = statement.source.lstrip(".")

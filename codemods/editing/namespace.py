@@ -42,7 +42,7 @@ class Namespace:
             return False
         if any(names.binding(self.module.scope_at(use), name) is None for use in self._uses.get(name, ())):
             return False  # It comes from somewhere unseen, such as a star import of a missing package.
-        return name.startswith("_") or not any(self._means_other(heir, name, meaning) for heir in self._heirs)
+        return name.startswith("_") or not any(self._means_other(heir, name, meaning) for heir in self.heirs)
 
     def _means_other(self, heir: Module, name: str, meaning: Symbol | None) -> bool:
         found = self._project.names.lookup(heir, name)
@@ -61,10 +61,10 @@ class Namespace:
         if "TYPE_CHECKING" in self.module.bindings:
             return False
         meaning = self._project.names.absolute("typing.TYPE_CHECKING")
-        return not any(self._means_other(m, "TYPE_CHECKING", meaning) for m in (self.module, *self._heirs))
+        return not any(self._means_other(m, "TYPE_CHECKING", meaning) for m in (self.module, *self.heirs))
 
     @cached_property
-    def _heirs(self) -> list[Module]:
+    def heirs(self) -> list[Module]:
         """The modules that receive every new name of this one through star imports."""
         found = [self.module]
         for giver in found:

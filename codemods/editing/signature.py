@@ -100,6 +100,10 @@ class Signature:
             return [*self._inserted, *gaps.splices]
         if not parameters:
             return None if stays_apart else self._with_return([*self._inserted], splitter, indent, head + ")", after)
+        one_line = head + ", ".join(texts) + ")"
+        if splitter.black and not stays_apart and splitter.breaks_return_only(indent, one_line, tail[5:-1]):
+            gaps.join(opening, closing, parameters, "", "")
+            return self._with_return([*self._inserted, *gaps.splices], splitter, indent, one_line, after)
         inner = indent + step
         if not stays_apart and len(texts) > 1 and splitter.fits(inner + ", ".join(texts)):
             gaps.join(opening, closing, parameters, f"\n{inner}", f"\n{indent}")
@@ -150,7 +154,7 @@ class Signature:
         tail = self._edited(closing, colon + 1)
         if not tail.startswith(") -> ") or _LINE_END.search(tail):
             return splices
-        new = splitter.returns(indent, f"{head} -> ", tail[5:-1].strip(), ":" if "#" in after else f":{after}")
+        new = splitter.returns(indent, f"{head} -> ", tail[5:-1].strip(), f":{after}")
         if len(new) == 1:
             return splices
         new[0], new[-1] = new[0].removeprefix(indent + head[:-1]), new[-1].removesuffix(after)

@@ -61,6 +61,11 @@ class Splitter:
             return self._split(indent, head, annotation, tail)
         return self._parenthesized(indent, head, annotation, tail) if own_line else [line]
 
+    def breaks_return_only(self, indent: str, head: str, annotation: str) -> bool:
+        """black keeps the parameters on the first line if the return annotation takes a line for each item."""
+        first, *rest = self.returns(indent, f"{head} -> ", annotation, ":")
+        return self.fits(first) and any(line.endswith(",") for line in rest)
+
     def _parenthesized(self, indent: str, head: str, code: str, tail: str) -> list[str]:
         return [f"{indent}{head}(", *self._split(indent + self.step, "", code, ""), f"{indent}){tail}"]
 

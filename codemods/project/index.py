@@ -134,6 +134,14 @@ class Project:
             return self._usable(self.layout.find_beside(name, importer.path), None, Origin.PROJECT)
         return found
 
+    def running(self, name: str) -> Module | None:
+        """The module's source as the interpreter finds it, where `find` would give its stub."""
+        found = self.find(name)
+        if found is None or not found.is_stub:
+            return found
+        is_own = found.origin is Origin.PROJECT
+        return self._usable(self.layout.find_running(name), None if is_own else name, found.origin)
+
     def _find(self, name: str) -> Module | None:
         own = self.layout.find_own(name)
         if own is None or own.suffix not in PYTHON_SUFFIXES or name == "builtins":

@@ -93,6 +93,19 @@ class Layout:
         stub = self._find(paths, [f"{top}-stubs", *rest])
         return stub if stub is not None and stub.suffix == ".pyi" else self._find(paths, [top, *rest])
 
+    def find_running(self, name: str) -> Path | None:
+        """The source that the interpreter runs, whatever stubs there are. None for a compiled or standard module."""
+        found = self.find_own(name)
+        if found is None or found.suffix not in PYTHON_SUFFIXES:
+            found = (
+                None
+                if self.find_standard(name)
+                else self._find(self._environment.search_paths, name.split(".")) or found
+            )
+        if found is not None and found.suffix == ".pyi":
+            return found.with_suffix(".py") if f"{found.stem}.py" in self._listing(found.parent) else None
+        return found
+
     def _find(self, roots: Iterable[Path], parts: list[str]) -> Path | None:
         """The file of a module, a stub before its source; or else the directory of a namespace package."""
         namespace = None

@@ -20,6 +20,7 @@ _ALL = re.compile(rb"__all__(?:\s*:[^=\n]+)?\s*\+?=(\s*(?:\[\s*\]|\(\s*\)))?")
 _QUOTED_WORD = re.compile(rb"['\"](\w+)['\"]")
 _WORD = re.compile(rb"\w+")
 _ALIAS = re.compile(rb"^ *(\w+) = (?:\w+\.)*(\w+)\s*(?:#|$)", re.MULTILINE)
+_DEFINITION = re.compile(rb"^(def|class|async) ", re.MULTILINE)
 _RENAMING = re.compile(rb" as (\w+)")
 
 
@@ -50,7 +51,8 @@ class Library:
         self.is_typed = top.origin is not Origin.PROJECT and top.path.with_name("py.typed").exists()
 
     def _read(self, module: str, data: bytes, lists: bool, is_package: bool) -> None:
-        words = set(_WORD.findall(data) if is_package else _QUOTED_WORD.findall(data) if lists else ())
+        gathers = is_package or not _DEFINITION.search(data)
+        words = set(_WORD.findall(data) if gathers else _QUOTED_WORD.findall(data) if lists else ())
         pairs = {(word, word) for word in words}
         for match in _RENAMING.finditer(data):
             original = data[max(match.start() - 100, 0) : match.start()].rpartition(b" ")[2].lstrip(b"(\t")
@@ -70,7 +72,8 @@ class Library:
         above = {module.rsplit(".", depth)[0] for module in near for depth in range(module.count(".") + 1)}
         beside = {home.rsplit(".", depth)[0] for depth in range(1, home.count(".") + 1)}
         starred = [m for m in self._open_ended if m in above or "." not in m or m.rpartition(".")[0] in beside]
-        return found | {(module, name) for module in starred}
+        twin = home.replace("._", ".").lstrip("_")
+        return found | {(module, name) for module in (*starred, twin)}
 
 
 def _modules(project: Project, top: Module) -> Iterator[tuple[str, Path]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import keyword
 import re
 import sys
@@ -103,10 +104,14 @@ class PublicPaths:
             self._preferred[definition] = self._ranked(definition)
         return self._preferred[definition]
 
-    def is_public_path(self, path: ImportPath, definition: Definition) -> bool:
-        if definition in self._overrides:
-            return path == self._overrides[definition]
-        return self.standing(path, definition) is Standing.DECLARED or path in self.paths(definition)
+    def override(self, symbol: Symbol) -> ImportPath | None:
+        """The path that the settings give it."""
+        return self._overrides.get(symbol)
+
+    def lists_its_api(self, module: Module) -> bool:
+        """Whether its library calls public only what an `__all__` lists."""
+        library = self._library(module.name)
+        return library is not None and library.lists_its_api
 
     def _ranked(self, definition: Definition) -> list[ImportPath]:
         if definition in self._overrides:
@@ -140,7 +145,7 @@ class PublicPaths:
         return {path: rank for path in paths if (rank := self.standing(path, definition))}
 
     def standing(self, path: ImportPath, definition: Symbol) -> Standing:
-        if not is_public_name(path.module) or self._is_forbidden(path):
+        if not is_public_name(path.module) or self.is_forbidden(path):
             return Standing.PRIVATE
         is_home = not isinstance(definition, Module) and definition.module.name == path.module
         module = definition.module if is_home else self._project.find(path.module)
@@ -167,7 +172,8 @@ class PublicPaths:
             gathers = binding is not None or module.is_package or not is_public_name(definition.module.name)
             return Standing.OPEN if gathers else Standing.PRIVATE
         strict = module.is_stub or (library is not None and library.is_typed)
-        gathers = module.is_package and binding.source.startswith(f"{module.name}.") and not strict
+        from_below = module.is_package and binding.source.startswith(f"{module.name}.")
+        gathers = not strict and (from_below or _is_front(module, binding.source))
         return Standing.OPEN if gathers and Branch.GUARDED not in binding.branch else Standing.PRIVATE
 
     def _library(self, module: str) -> Library | None:
@@ -192,7 +198,7 @@ class PublicPaths:
             if top in sys.stdlib_module_names and statement.search(self._project.data(path)):
                 yield top
 
-    def _is_forbidden(self, path: ImportPath) -> bool:
+    def is_forbidden(self, path: ImportPath) -> bool:
         return any(f"{path}.".startswith(f"{prefix}.") for prefix in self._project.options.private_paths)
 
     @cached_property
@@ -207,6 +213,14 @@ class PublicPaths:
                 raise AnnotbotError(f"public-paths: {wanted} is not the same definition as {written}")
             overrides[symbol] = ImportPath(module, name)
         return overrides
+
+
+def _is_front(module: Module, source: str) -> bool:
+    """Whether the module is there to pass on what a private one defines, as `io` is for `_io`."""
+    if is_public_name(source) or source.partition(".")[0].lstrip("_") != module.name.partition(".")[0]:
+        return False
+    is_twin = source.replace("._", ".").lstrip("_") == module.name
+    return is_twin or all(isinstance(node, ast.Import | ast.ImportFrom | ast.Expr) for node in module.body)
 
 
 def _is_dotted_name(name: str) -> bool:

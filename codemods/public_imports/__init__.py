@@ -1,0 +1,1 @@
+"""The `imports` codemod: private import paths to public ones."""
