@@ -7,8 +7,9 @@ from collections.abc import Iterator
 
 from annotbot.codemods.hazards import readers
 from annotbot.codemods.hazards.handling import Handling, Place, Read, Step
+from annotbot.codemods.hazards.kinds import Foreign
 from annotbot.codemods.hazards.readers import EVERY_MEMBER, ITSELF
-from annotbot.codemods.hazards.values import Foreign, Values
+from annotbot.codemods.hazards.values import Values
 from annotbot.codemods.project.branches import last_name
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.project.symbols import Class, Function

@@ -6,12 +6,11 @@ import ast
 from collections.abc import Iterator
 
 from annotbot.codemods.hazards.handling import Handling, Read
-from annotbot.codemods.hazards.readers import EVERY_MEMBER, ITSELF, Reader, is_declared_safe
-from annotbot.codemods.hazards.values import Foreign, Values
+from annotbot.codemods.hazards.kinds import Foreign
+from annotbot.codemods.hazards.readers import EVERY_MEMBER, ITSELF, UNTRACED, is_declared_safe
+from annotbot.codemods.hazards.values import Values
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.project.symbols import Class, Function, Scope
-
-_UNTRACED = Reader("may act on annotations, and its definition was not found", EVERY_MEMBER, sees_body=True)
 
 
 def decorator_reads(project: Project, definition: Class | Function) -> Iterator[Read]:
@@ -25,7 +24,7 @@ def decorator_reads(project: Project, definition: Class | Function) -> Iterator[
         if isinstance(decorator, ast.Call) and any(map(_is_singledispatch, callees)):
             continue  # `@f.register(int)` states its type, so no annotation is looked at.
         if not callees:
-            yield Read(f"@{ast.unparse(head)}", _UNTRACED, EVERY_MEMBER)
+            yield Read(f"@{ast.unparse(head)}", UNTRACED, EVERY_MEMBER)
         yield from handling.reads(handling.given(scope, callees, None, None, ITSELF))
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from annotbot.codemods.hazards.compiled import Compiled
 from annotbot.codemods.hazards.future_import import future_import
 from annotbot.codemods.hazards.import_hooks import ImportHooks
@@ -9,7 +11,7 @@ from annotbot.codemods.hazards.namespace import Namespaces
 from annotbot.codemods.hazards.reading import Reading
 from annotbot.codemods.hazards.sibling_stub import sibling_stub
 from annotbot.codemods.hazards.torchscript import TorchScript
-from annotbot.codemods.hazards.type_comments import type_comment
+from annotbot.codemods.hazards.type_comments import has_type_comments, type_comment
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.project.symbols import Module
 from annotbot.codemods.slots import Kind, Slot
@@ -19,6 +21,7 @@ from annotbot.codemods.types.model import Type, is_literal, walk
 class Guards:
     def __init__(self, project: Project) -> None:
         self._project = project
+        self._has_type_comments = cache(has_type_comments)
         self._files: dict[Module, str | None] = {}
         self._futures: dict[Module, str | None] = {}
 
@@ -26,7 +29,7 @@ class Guards:
         """Why the slot takes no annotation at all."""
         return (
             self._file_hazard(slot.function.module)
-            or type_comment(slot)
+            or (type_comment(slot) if self._has_type_comments(slot.function.module) else None)
             or self._reader_hazard(slot)
             or self._project.view(TorchScript).slot_reason(slot)
         )

@@ -8,19 +8,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from annotbot.codemods.hazards import readers
-from annotbot.codemods.hazards.readers import CALLED, EVERY_MEMBER, ITSELF, Reader
-from annotbot.codemods.hazards.syntax import arguments_of, holders, puts, receiving
-from annotbot.codemods.hazards.values import (
+from annotbot.codemods.hazards.conduits import (
     MEMBER_GETTERS,
     MEMBER_LISTERS,
     SIGNATURE_MAKERS,
     TRANSPARENT,
-    Foreign,
-    Instance,
-    Value,
-    Values,
     holds_arguments,
 )
+from annotbot.codemods.hazards.kinds import Foreign, Instance, Value
+from annotbot.codemods.hazards.readers import CALLED, EVERY_MEMBER, ITSELF, Reader
+from annotbot.codemods.hazards.syntax import arguments_of, holders, puts, receiving
+from annotbot.codemods.hazards.values import Values
 from annotbot.codemods.project.branches import last_name
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.project.symbols import Class, Function, FunctionNode, Module, Scope

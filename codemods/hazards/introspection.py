@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 from annotbot.codemods.hazards import readers
 from annotbot.codemods.hazards.handling import ANNOTATION_FIELDS, SIGNATURE_FIELDS, Handling, Read, is_copied, runs_text
+from annotbot.codemods.hazards.kinds import Foreign, Instance, Signature, Value
 from annotbot.codemods.hazards.origins import Origins
 from annotbot.codemods.hazards.readers import CALLED, ITSELF, READING_PACKAGES
 from annotbot.codemods.hazards.syntax import arguments_of
-from annotbot.codemods.hazards.values import Evaluation, Foreign, Instance, Signature, Value, Values
+from annotbot.codemods.hazards.values import Evaluation, Values
 from annotbot.codemods.project.branches import last_name
 from annotbot.codemods.project.facts import Extractor
 from annotbot.codemods.project.index import Project

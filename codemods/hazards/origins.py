@@ -7,20 +7,26 @@ import re
 from collections.abc import Iterator
 
 from annotbot.codemods.hazards.handling import Handling
+from annotbot.codemods.hazards.kinds import Instance, Value
 from annotbot.codemods.hazards.syntax import arguments_of, puts, receiving
-from annotbot.codemods.hazards.values import Evaluation, Instance, Value
+from annotbot.codemods.hazards.values import Evaluation, Values
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.project.symbols import Function, Import, Module, Origin, Scope
 
-#: A name that more files have, such as `get`, is followed in its own file only. Decorators and arguments that name a
-#: definition are followed forward as well, so this limit hides only what arrives through a variable.
-MAX_FILES = 40
+# Decorators, and arguments that name a definition, are also followed forward without these limits. Going back any
+# further, a framework's helpers would be found to receive nearly everything.
+#: A name that more files have, such as `get`, is followed in its own file only.
+MAX_FILES = 20
+#: Steps from a parameter to a caller.
+MAX_HOPS = 2
 
 _Mention = tuple[Scope, ast.Name | ast.Attribute]
 
 
 class Origins(Evaluation):
-    lists_inherited = True
+    def __init__(self, values: Values) -> None:
+        super().__init__(values)
+        self._hops = 0
 
     def parameter(self, function: Function, parameter: ast.arg) -> Iterator[Value]:
         for value in super().parameter(function, parameter):
@@ -28,8 +34,10 @@ class Origins(Evaluation):
             if parameter is function.receiver and function.owner and function.module.origin is Origin.PROJECT:
                 subclasses = self.project.hierarchy.subclasses(function.owner)
                 yield from map(Instance, subclasses) if isinstance(value, Instance) else subclasses
-        if parameter is not function.receiver and function.module.origin is Origin.PROJECT:
+        if parameter is not function.receiver and function.module.origin is Origin.PROJECT and self._hops < MAX_HOPS:
+            self._hops += 1
             yield from self._arguments(function, parameter)
+            self._hops -= 1
 
     def _arguments(self, function: Function, parameter: ast.arg) -> Iterator[Value]:
         handling = self.project.view(Handling)

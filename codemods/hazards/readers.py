@@ -31,8 +31,10 @@ ARGSPEC = Reader("rejects an annotated function")
 SOURCE = Reader("reads its source to run it again", EVERY_MEMBER, sees_body=True)
 TO_STATIC = Reader("reads its source to run it again", "forward", sees_body=True)
 TORCHSCRIPT = Reader("compiles its annotations", "forward", sees_body=True)
+UNTRACED = Reader("may act on annotations, and its definition was not found", EVERY_MEMBER, sees_body=True)
 UNREADABLE = Reader("may act on annotations, and its source is not installed", EVERY_MEMBER, sees_body=True)
 
+_OPERATOR = Reader("derives a schema for the operator from annotations")
 _CHECKS = Reader("checks types at run time", EVERY_MEMBER, sees_body=True)
 _COMPILES = Reader("compiles its annotations", EVERY_MEMBER, sees_body=True)
 _VALIDATES = Reader("validates or converts values by annotation")
@@ -66,8 +68,10 @@ _READERS: dict[Reader, str] = {
         multipledispatch.Dispatcher.register""",
     _INJECTS: "injector dependency_injector.wiring dishka lagom punq kink hypothesis.strategies.builds",
     _PARSES: "typer cyclopts defopt tyro jsonargparse argh plac clize",
-    _DESCRIBES: """torch.library.custom_op torch.library.triton_op torch.library.infer_schema torch._custom_op
-        torch._custom_ops torch._library.custom_ops.custom_op torch._library.infer_schema strawberry mcp fastmcp
+    _OPERATOR: """torch.library.custom_op torch.library.triton_op torch.library.infer_schema torch._custom_ops.custom_op
+        torch._custom_op.impl.custom_op torch._library.custom_ops.custom_op torch._library.triton.triton_op
+        torch._library.infer_schema.infer_schema""",
+    _DESCRIBES: """strawberry mcp fastmcp
         langchain.tools langchain_core.tools pydantic_ai kfp.dsl flytekit dagster sqlalchemy.orm.declared_attr""",
 }
 
@@ -102,7 +106,8 @@ def _prefixes(dotted: str) -> list[str]:
 def listed_reader(dotted: str) -> Reader | None:
     reader = next((_TABLE[prefix] for prefix in _prefixes(dotted) if prefix in _TABLE), None)
     # These are plain functions: the attributes of their results read nothing.
-    return None if reader in (HINTS, ARGSPEC, SOURCE, TO_STATIC, TORCHSCRIPT) and dotted not in _TABLE else reader
+    is_function = reader in (HINTS, ARGSPEC, SOURCE, TO_STATIC, TORCHSCRIPT, _OPERATOR)
+    return None if is_function and dotted not in _TABLE else reader
 
 
 def is_declared_safe(dotted: str, options: Options) -> bool:

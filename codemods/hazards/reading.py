@@ -9,7 +9,7 @@ from annotbot.codemods.hazards.class_hooks import hook_reads
 from annotbot.codemods.hazards.decorators import decorator_reads
 from annotbot.codemods.hazards.handling import Read
 from annotbot.codemods.hazards.introspection import Introspection
-from annotbot.codemods.hazards.readers import EVERY_MEMBER, TORCHSCRIPT
+from annotbot.codemods.hazards.readers import EVERY_MEMBER, TORCHSCRIPT, UNREADABLE, UNTRACED
 from annotbot.codemods.hazards.values import Values
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.project.symbols import Class, Function, Origin, Scope
@@ -60,7 +60,12 @@ class Reading:
         """A subclass that is read shows the methods that it inherits."""
         if cls not in self._of_class:
             family = [cls, *self._project.hierarchy.subclasses(cls)] if cls.module.origin is Origin.PROJECT else [cls]
-            self._of_class[cls] = [(member, read) for member in family for read in self.direct(member)]
+            self._of_class[cls] = [
+                (member, read)
+                for member in family
+                for read in self.direct(member)
+                if member is cls or read.reader not in (UNREADABLE, UNTRACED)
+            ]
         return self._of_class[cls]
 
     def _inherits(self, cls: Class, method: Function) -> bool:

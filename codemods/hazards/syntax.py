@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 import ast
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 
-from annotbot.codemods.project.symbols import Class, Function, FunctionNode, Module, Scope
+from annotbot.codemods.project.symbols import Class, Function, FunctionNode, Module, Scope, Variable
 
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_Exit = ast.Return | ast.Yield | ast.YieldFrom
+_BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
 _ADDERS = {"append", "appendleft", "add", "extend", "insert", "update", "setdefault"}
 
 
 class Syntax:
     def __init__(self) -> None:
         self._parents: dict[ast.AST, ast.AST] = {}
-        self._stores: dict[Class, dict[str, list[tuple[Function, ast.expr]]]] = {}
+        self._stores: dict[Class, dict[str, list[tuple[Scope, ast.expr]]]] = {}
         self._mentions: dict[Module, dict[str, list[ast.Name | ast.Attribute]]] = {}
         self._loop_names: dict[Module, set[str]] = {}
+        self._exits: dict[Module, dict[Scope, list[_Exit]]] = {}
 
     def parent(self, scope: Scope, node: ast.expr | ast.keyword | ast.comprehension) -> ast.AST | None:
         """For a keyword or a comprehension clause, a node inside it must have been asked about first."""
@@ -57,16 +61,29 @@ class Syntax:
             node = self.parent(scope, node)
         return None
 
-    def stores(self, cls: Class) -> dict[str, list[tuple[Function, ast.expr]]]:
+    def exits(self, function: Function) -> list[_Exit]:
+        """Its own `return` and `yield`."""
+        module = function.module
+        if module not in self._exits:
+            found = self._exits[module] = defaultdict(list)
+            for kind in (ast.Return, ast.Yield, ast.YieldFrom):
+                for node in module.source.nodes(kind):
+                    found[module.scope_at(node)].append(node)
+        return self._exits[module].get(function, [])
+
+    def stores(self, cls: Class) -> dict[str, list[tuple[Scope, ast.expr]]]:
         """What the methods put in each attribute of `self`, or add to it."""
         if cls not in self._stores:
             found = self._stores[cls] = defaultdict(list)
-            for method in cls.descendants():
-                if isinstance(method, Function):
-                    for node in own_nodes(method):
-                        for holder, value in puts(node):
-                            if isinstance(holder, ast.Attribute) and isinstance(holder.value, ast.Name):
-                                found[holder.attr].append((method, value))
+            pending: list[tuple[Scope, ast.AST]] = [
+                (m, s) for m in cls.descendants() if isinstance(m, Function) for s in m.body
+            ]
+            for method, statement in pending:
+                for holder, value in puts(statement.value if isinstance(statement, ast.Expr) else statement):
+                    if isinstance(holder, ast.Attribute) and isinstance(holder.value, ast.Name):
+                        found[holder.attr].append((method, value))
+                if not isinstance(statement, FunctionNode | ast.ClassDef):
+                    pending += [(method, inner) for name in _BLOCKS for inner in getattr(statement, name, ())]
         return self._stores[cls]
 
 
@@ -97,6 +114,19 @@ def holders(target: ast.expr) -> list[ast.expr]:
             return [holder for element in elements for holder in holders(element)]
         case _:
             return []
+
+
+def constant_start(scope: Scope, text: ast.expr) -> str:
+    """What a computed string is known to start with."""
+    match text:
+        case ast.Constant(value=str(start)):
+            return re.split("[%{]", start)[0]
+        case ast.JoinedStr(values=[first, *_]) | ast.BinOp(left=first) | ast.Call(ast.Attribute(first, "format")):
+            return constant_start(scope, first)
+        case ast.Name(id=name) if isinstance(found := scope.binding(name), Variable) and found.value:
+            return constant_start(scope.module, found.value) if scope.parent else ""
+        case _:
+            return ""
 
 
 def arguments_of(call: ast.Call) -> list[ast.expr]:

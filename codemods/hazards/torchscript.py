@@ -11,10 +11,11 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from annotbot.codemods.hazards.kinds import Foreign
 from annotbot.codemods.hazards.readers import TORCHSCRIPT
 from annotbot.codemods.hazards.reading import Reading
 from annotbot.codemods.hazards.syntax import own_nodes
-from annotbot.codemods.hazards.values import Foreign, Values
+from annotbot.codemods.hazards.values import Values
 from annotbot.codemods.project.branches import last_name
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.project.symbols import Branch, Class, Function, Import, Module, Origin
@@ -24,6 +25,7 @@ from annotbot.codemods.types.model import BOOL, FLOAT, INT, NONE, STR, Type
 _SCRIPTS = re.compile(rb"jit\.(_?script|export|ScriptModule)|\bjit import|_jit_internal|is_scripting")
 #: Their bodies stay Python; only the signature is compiled.
 _NOT_COMPILED = {"ignore", "unused"}
+_UNSUPPORTED = (ast.Try, ast.Import, ast.ImportFrom, ast.Global, ast.Lambda, ast.Yield, ast.FunctionDef, ast.ClassDef)
 
 
 class TorchScript:
@@ -38,8 +40,8 @@ class TorchScript:
         function = slot.function
         if root := self._scripted.get(function):
             return f"TorchScript compiles it, as part of {root.qualname}"
-        if slot.kind is Kind.ATTRIBUTE and self._scripting and function.owner and self._is_torch_module(function.owner):
-            return "TorchScript checks the attribute annotations of a module"
+        if _starts_empty(slot) and self._scripting and function.owner and self._is_torch_module(function.owner):
+            return "TorchScript warns of an annotated attribute that starts empty"
         return None
 
     def type_reason(self, slot: Slot, type_: Type) -> str | None:
@@ -79,7 +81,8 @@ class TorchScript:
         return self._with_callees(
             function
             for function in functions
-            if any(read.reader is TORCHSCRIPT for read in reading.reads(function)) or _asks_if_scripted(function)
+            if (_asks_if_scripted(function) or any(read.reader is TORCHSCRIPT for read in reading.reads(function)))
+            and _can_be_scripted(function)
         )
 
     @cached_property
@@ -122,16 +125,27 @@ class TorchScript:
                         yield from (child for child in value.children if isinstance(child, Function))
 
 
+def _starts_empty(slot: Slot) -> bool:
+    match slot.node:
+        case ast.Assign(value=ast.List(elts=[]) | ast.Dict(keys=[]) | ast.Constant(value=None)):
+            return True
+        case _:
+            return False
+
+
 def _asks_if_scripted(function: Function) -> bool:
     asks = (node for node in own_nodes(function) if isinstance(node, ast.Call) and last_name(node) == "is_scripting")
     return b"is_scripting" in function.module.source.data and any(asks)
 
 
 def _can_be_scripted(function: Function) -> bool:
-    """TorchScript has no `*args`, and rejects a number as the default of what it takes for a Tensor."""
+    """TorchScript lacks `*args` and much other syntax, and rejects a number as the default of a supposed Tensor."""
     signature = function.node.args
-    if function.decorators & _NOT_COMPILED or b"# type: (" in function.module.source.data:
+    if function.decorators & _NOT_COMPILED:
         return True
     defaults = [function.defaults.get(p.arg) for p in function.parameters if p.annotation is None]
     has_plain_default = any(isinstance(default, ast.Constant) and default.value is not None for default in defaults)
-    return not (signature.vararg or signature.kwarg or has_plain_default)
+    has_comments = b"# type: (" in function.module.source.data
+    if signature.vararg or signature.kwarg or (has_plain_default and not has_comments):
+        return False
+    return not any(isinstance(node, _UNSUPPORTED) for node in own_nodes(function))

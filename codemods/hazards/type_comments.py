@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import re
 
+from annotbot.codemods.project.symbols import Module
 from annotbot.codemods.slots import Kind, Slot
 
 _TYPE_COMMENT = re.compile(r"#\s*type:(?!\s*ignore\b)")
 _SIGNATURE_COMMENT = re.compile(r"#\s*type:\s*\(")
 
 
+def has_type_comments(module: Module) -> bool:
+    return b"type:" in module.source.data and _TYPE_COMMENT.search(module.source.text) is not None
+
+
 def type_comment(slot: Slot) -> str | None:
     source = slot.function.module.source
-    if b"type:" not in source.data:
-        return None
     node = slot.function.node
     if slot.kind is Kind.ATTRIBUTE:
         found = _TYPE_COMMENT.search(source.text, source.span(slot.node)[1], _line_end(slot, slot.node.end_lineno))

@@ -9,49 +9,24 @@ from __future__ import annotations
 import ast
 import builtins
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
 from annotbot.codemods.errors import SourceError
+from annotbot.codemods.hazards.conduits import (
+    MEMBER_GETTERS,
+    MEMBER_LISTERS,
+    SIGNATURE_MAKERS,
+    TRANSPARENT,
+    holds_arguments,
+)
+from annotbot.codemods.hazards.kinds import Foreign, Instance, Signature, Value
 from annotbot.codemods.hazards.readers import is_listed, listed_reader
-from annotbot.codemods.hazards.syntax import Syntax, arguments_of, own_nodes
+from annotbot.codemods.hazards.syntax import Syntax, arguments_of, constant_start, puts
+from annotbot.codemods.project.branches import name_parts
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.project.symbols import Binding, Class, Function, Import, Module, Origin, Scope, Variable
 
 MAX_STEPS = 3000
 MAX_DEPTH = 60
-
-SIGNATURE_MAKERS = {
-    "inspect.signature",
-    "inspect.getfullargspec",
-    "inspect.Signature.from_callable",
-    "funcsigs.signature",
-}
-MEMBER_LISTERS = {"builtins.vars", "inspect.getmembers", "inspect.getmembers_static"}
-MEMBER_GETTERS = {"builtins.getattr", "inspect.getattr_static"}
-#: Attributes that lead from a wrapper, a signature or a container to what it holds.
-TRANSPARENT = {"__wrapped__", "__func__", "func", "fget", "fset", "parameters", "values", "items", "get", "pop", "copy"}
-
-
-@dataclass(frozen=True)
-class Foreign:
-    """Something known only by name, or anything that it gives: `typer.Typer().command` is `typer.Typer.command`."""
-
-    dotted: str
-
-
-@dataclass(frozen=True)
-class Instance:
-    cls: Class
-
-
-@dataclass(frozen=True)
-class Signature:
-    """An `inspect` description of a callable, or part of one."""
-
-    of: Function | Class | Instance
-
-
-Value = Module | Class | Function | Foreign | Instance | Signature
 
 
 class Values:
@@ -99,9 +74,6 @@ class Values:
 class Evaluation:
     """One question. Its budget and its cycles do not touch another's, so no answer depends on the order of asking."""
 
-    #: Whether a member with a computed name may be an inherited one.
-    lists_inherited = False
-
     def __init__(self, values: Values) -> None:
         self.values = values
         self.project = values.project
@@ -143,9 +115,11 @@ class Evaluation:
                 yield from self.each(scope, parts)
             case ast.Dict(values=parts) | ast.BoolOp(values=parts):
                 yield from self.each(scope, parts)
-            case (
-                ast.ListComp(elt=inner) | ast.SetComp(elt=inner) | ast.GeneratorExp(elt=inner) | ast.Lambda(body=inner)
-            ):
+            case ast.Lambda(body=body):
+                # As a decorator, `lambda f: register(key, f)` does what `register` does.
+                yield Foreign("types.LambdaType")
+                yield from self.each(scope, [body, body.func if isinstance(body, ast.Call) else None])
+            case ast.ListComp(elt=inner) | ast.SetComp(elt=inner) | ast.GeneratorExp(elt=inner):
                 yield from self.expression(scope, inner)
             case ast.Subscript() | ast.Starred() | ast.NamedExpr() | ast.Await() | ast.DictComp():
                 yield from self.expression(scope, node.value)
@@ -226,7 +200,7 @@ class Evaluation:
         if isinstance(owner, Foreign):
             yield Foreign(f"{owner.dotted}.{name}")
         elif name == "__dict__":
-            yield from self._members(owner)
+            yield from self._members(owner, inherited=False)
         elif isinstance(owner, Module):
             found = self.bound(owner, name) if name in owner.bindings else list(self._starred(owner, name))
             yield from found
@@ -244,6 +218,10 @@ class Evaluation:
         elif name in TRANSPARENT:
             yield owner
         elif isinstance(owner, Function):
+            for statement in owner.scope.body:
+                for holder, value in puts(statement):
+                    if name_parts(holder) == [owner.name, name]:
+                        yield from self.expression(owner.scope, value)
             # `f.register` and `f.setter` belong to what the decorator made of `f`.
             for decorator in self.each(owner.scope, owner.node.decorator_list):
                 made = self.returned(decorator) if isinstance(decorator, Function) else [decorator]
@@ -271,14 +249,17 @@ class Evaluation:
                         found.append(base)
         return found
 
-    def _members(self, owner: Value) -> Iterator[Value]:
+    def _members(self, owner: Value, inherited: bool = True) -> Iterator[Value]:
         if isinstance(owner, Module):
             for name in owner.bindings:
                 yield from (value for value in self.bound(owner, name) if isinstance(value, Class | Function))
         elif isinstance(owner, Class | Instance):
             ancestry = self.ancestry(owner if isinstance(owner, Class) else owner.cls)
-            for cls in ancestry if self.lists_inherited else ancestry[:1]:
+            for cls in ancestry if inherited else ancestry[:1]:
                 yield from cls.children if isinstance(cls, Class) else ()
+
+    def _lists_names(self, scope: Scope) -> bool:
+        return any(self.syntax.mentions(scope, name) for name in ("dir", "__all__", ".__all__"))
 
     def _call(self, scope: Scope, node: ast.Call) -> Iterator[Value]:
         if isinstance(node.func, ast.Attribute) and node.func.attr in TRANSPARENT:
@@ -302,11 +283,10 @@ class Evaluation:
         return self._once((function, "return"), self._returned(function))
 
     def _returned(self, function: Function) -> Iterator[Value]:
-        for node in own_nodes(function):
-            if isinstance(node, ast.Return | ast.Yield | ast.YieldFrom):
-                yield from self.each(function, [node.value])
-                if not isinstance(node, ast.Return):
-                    yield Foreign("types.GeneratorType")
+        for node in self.syntax.exits(function):
+            yield from self.each(function, [node.value])
+            if not isinstance(node, ast.Return):
+                yield Foreign("types.GeneratorType")
 
     def _foreign_call(self, scope: Scope, node: ast.Call, callee: Foreign) -> Iterator[Value]:
         first = self.each(scope, node.args[:1])
@@ -315,8 +295,14 @@ class Evaluation:
                 yield from (Signature(value) for value in first if isinstance(value, Function | Class | Instance))
             case dotted, [_, ast.Constant(value=str(name)), *_] if dotted in MEMBER_GETTERS:
                 yield from (value for owner in first for value in self.member(owner, name))
-            case dotted, [_, *_] if dotted in MEMBER_GETTERS or dotted in MEMBER_LISTERS:
-                yield from (value for owner in first for value in self._members(owner))
+            case dotted, [_, *_] if dotted in MEMBER_LISTERS or (dotted in MEMBER_GETTERS and self._lists_names(scope)):
+                yield from (value for owner in first for value in self._members(owner, dotted != "builtins.vars"))
+            case dotted, [_, name, *_] if dotted in MEMBER_GETTERS:
+                # Such as `getattr(self, f"on_{event}")`.
+                prefix = constant_start(scope, name)
+                owners = (owner for owner in first if prefix or not isinstance(owner, Module))
+                found = (value for owner in owners for value in self._members(owner, bool(prefix.strip("_"))))
+                yield from (v for v in found if isinstance(v, Class | Function) and v.name.startswith(prefix))
             case "builtins.globals", _:
                 yield from self._members(scope.module)
             case "builtins.type", [_]:
@@ -331,16 +317,3 @@ class Evaluation:
                 yield callee
                 if holds_arguments(dotted):
                     yield from self.each(scope, arguments_of(node))
-
-
-_HOLDERS = {
-    *("list", "tuple", "set", "frozenset", "dict", "sorted", "reversed", "iter", "next", "enumerate", "zip", "filter"),
-    *("staticmethod", "classmethod", "property", "cast", "unwrap", "copy", "deepcopy", "chain", "MethodType"),
-    *("OrderedDict", "deque", "contextmanager", "asynccontextmanager"),
-}
-
-
-def holds_arguments(dotted: str) -> bool:
-    """Whether the result of this foreign call contains, wraps or is one of its arguments."""
-    package = dotted.partition(".")[0]
-    return package in ("functools", "decorator", "wrapt") or dotted.rpartition(".")[2] in _HOLDERS

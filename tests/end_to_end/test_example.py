@@ -78,7 +78,7 @@ def test_a_wheel_annotates_the_example_with_verification(source, example, tmp_pa
     server = (example / "paramserver/fleet/server.py").read_text()
     assert "def endpoint(self) -> str:" in server
     assert "def snapshot(self, version=0):" in server
-    run(annotbot, "annotate", "--check", ".", cwd=example)
+    run(annotbot, "annotate", "--check", "--no-cache", ".", cwd=example)
 
 
 def test_an_install_from_a_git_url_previews_the_example(source, example):
