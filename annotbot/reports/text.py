@@ -35,7 +35,10 @@ def details(report: Report, verbose: bool) -> Iterator[str]:
         counts = Counter(edit.path for edit in outcome.written)
         yield from cut([line(path, None, verb, "green", _count(n, "edit")) for path, n in counts.items()], "files")
     left = [left for left in outcome.left if verbose or left.why is Why.MANUAL]
-    yield from cut([line(i.path, i.line, _LEFT[i.why], None, f"{i.subject}: {i.reason}") for i in left], "left")
+    yield from cut(
+        [line(i.path, i.line, "left" if i.tally else _LEFT[i.why], None, f"{i.subject}: {i.reason}") for i in left],
+        "left",
+    )
     for heading in sorted({left.tally for left in outcome.left} - {""}):
         names = Counter(left.subject for left in outcome.left if left.tally == heading)
         ranked = sorted(names.items(), key=lambda pair: (-pair[1], pair[0]))
@@ -71,8 +74,9 @@ def summary(report: Report) -> Iterator[str]:
         yield f"{click.style(head, bold=True)}; {proof[report.mode]}."
     else:
         yield click.style(f"Nothing to change in {_count(len(outcome.coverage), 'file')}.", bold=True)
-    whys = Counter(left.why for left in outcome.left)
+    whys = Counter(left.why for left in outcome.left if not left.tally)
     counts = [(len(outcome.held), "held"), *((whys[why], label) for why, label in _LEFT.items())]
+    counts.append((len(outcome.left) - whys.total(), "with no replacement"))
     parts = [f"{count:,} {label}" for count, label in counts if count]
     if outcome.skipped:
         parts.append(f"{_count(len(outcome.skipped), 'file')} skipped")

@@ -37,16 +37,17 @@ class Library:
         self._hints: dict[bytes, list[tuple[str, bytes]]] = defaultdict(list)
         #: Modules whose exports cannot be told from their own text.
         self._open_ended: list[str] = []
-        empty = filled = 0
+        empty = filled = total = 0
         for name, path in _modules(project, top):
             data = project.data(path)
             assignments = _ALL.findall(data)
             lists = b"" in assignments or b"__all__." in data
+            total += 1
             filled += lists
             empty += bool(assignments) and not lists
             self._read(name, data, lists, path.stem == "__init__")
         #: Its implementation modules set `__all__ = []`, so only what some `__all__` lists is public.
-        self.lists_its_api = empty >= filled > 0
+        self.lists_its_api = empty >= max(filled, total / 5, 3) and filled > 0
         #: Checkers then refuse names that a module merely imports.
         self.is_typed = top.origin is not Origin.PROJECT and top.path.with_name("py.typed").exists()
 

@@ -40,7 +40,8 @@ class Standing(IntEnum):
     PRIVATE = 0
     #: Nothing hides it: the module defines it, or is a package that gathers it from below.
     OPEN = 1
-    #: Listed in `__all__`, imported as `name as name`, or defined at the very top of its library.
+    #: Listed in `__all__`, imported as `name as name`, taken by a package from another's `__all__` with `*`,
+    #: or defined at the very top of its library.
     DECLARED = 2
 
 
@@ -48,6 +49,7 @@ class PublicPaths:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._libraries: dict[Module, Library] = {}
+        self._offers: dict[Definition, dict[ImportPath, Standing]] = {}
         self._preferred: dict[Definition, list[ImportPath]] = {}
 
     def is_public(self, definition: Class | Function) -> bool:
@@ -117,32 +119,54 @@ class PublicPaths:
         if definition in self._overrides:
             return [self._overrides[definition]]
         offers = self._all_offers(definition)
-        if Standing.DECLARED in offers.values():
-            offers = {path: rank for path, rank in offers.items() if not self._is_bypassed(path, rank, offers)}
+        offers = {path: rank for path, rank in offers.items() if not self.is_bypassed(path, definition)}
         if len(offers) < 2:
             return list(offers)
         uses = self._project.view(Habits).uses
         home = definition.module.name
 
         def order(path: ImportPath) -> tuple[object, ...]:
-            above = f"{home}.".startswith(f"{path.module}.")
-            use = uses[path.module, path.name]
-            return -offers[path], path.name != definition.name, -use, not above, path.module.count("."), path
+            is_above = home.startswith(f"{path.module}.")
+            is_deep_home = path.module == home and "." in home
+            place = not is_above and path.module != home.partition(".")[0], path.module.count("."), is_deep_home
+            return -offers[path], path.name != definition.name, -uses[path.module, path.name], place, path
 
         return sorted(offers, key=order)
 
-    def _is_bypassed(self, path: ImportPath, rank: Standing, offers: dict[ImportPath, Standing]) -> bool:
-        """A module is internal if the library exports its name elsewhere, and its own package does not."""
+    def is_bypassed(self, path: ImportPath, definition: Definition) -> bool:
+        """Whether the path only looks public, as `pandas.core.frame` does: the library exports its contents elsewhere."""
+        if not self._has_front(path, definition):
+            return False
+        # One name that is passed on for convenience does not make its module internal.
+        kin = [c for c in definition.module.children if type(c) is type(definition) and not c.name.startswith("_")]
+        kin = [child for child in kin if child is definition.module.binding(child.name)] or [definition]
+        return 2 * sum(self._has_front(ImportPath(path.module, child.name), child) for child in kin) >= len(kin)
+
+    def _has_front(self, path: ImportPath, definition: Definition) -> bool:
+        offers = self._all_offers(definition)
+        fronts = [other for other, rank in offers.items() if rank is Standing.DECLARED and other != path]
+        if self._is_in_bare_package(path.module):
+            return any(not self._is_in_bare_package(front.module) for front in fronts)
         package = path.module.rpartition(".")[0]
-        return rank is Standing.OPEN and bool(package) and all(other.module != package for other in offers)
+        is_skipped = bool(package) and all(other.module != package for other in offers)
+        is_outranked = any(not front.module.startswith(f"{path.module}.") for front in fronts)
+        return offers.get(path) is Standing.OPEN and is_skipped and is_outranked
+
+    def _is_in_bare_package(self, module: str) -> bool:
+        """Whether it lies below a subpackage that exports nothing, and so is just a folder."""
+        parts = module.split(".")
+        packages = (self._project.find(".".join(parts[:depth])) for depth in range(2, len(parts)))
+        return any(package is not None and not package.bindings for package in packages)
 
     def _all_offers(self, definition: Definition) -> dict[ImportPath, Standing]:
-        home = definition.module.name
-        hints = {(home, definition.name)}
-        for library in self._libraries_of(definition.module):
-            hints |= library.hints(home, definition.name)
-        paths = sorted(ImportPath(module, name) for module, name in hints)
-        return {path: rank for path in paths if (rank := self.standing(path, definition))}
+        if definition not in self._offers:
+            home = definition.module.name
+            hints = {(home, definition.name)}
+            for library in self._libraries_of(definition.module):
+                hints |= library.hints(home, definition.name)
+            paths = sorted(ImportPath(module, name) for module, name in hints)
+            self._offers[definition] = {path: rank for path in paths if (rank := self.standing(path, definition))}
+        return self._offers[definition]
 
     def standing(self, path: ImportPath, definition: Symbol) -> Standing:
         if not is_public_name(path.module) or self.is_forbidden(path):
@@ -160,6 +184,10 @@ class PublicPaths:
         if isinstance(binding, Import) and binding.alias.asname == binding.alias.name:
             return Standing.DECLARED
         library = self._library(path.module)
+        if binding is None and module.is_package and not self.lists_its_api(module):
+            sources = self._project.names.star_sources(module)
+            if any(path.name in (self._project.names.exports(source) or ()) for source in sources):
+                return Standing.DECLARED
         # A stub, or an `__all__` that is partly computed, says nothing by leaving a name out.
         closed = (
             exports is not None and not module.is_stub and all(isinstance(p, str) for p in module.export_parts or ())

@@ -60,7 +60,7 @@ class Context:
             return Verdict(line, str(target.old), "", None)
         if target.new is None:
             return Verdict(line, str(target.old), "", NO_PUBLIC_PATH)
-        if not self.is_example and self.project.view(Targets).passes_through(target.new, self.code):
+        if not self.is_example and self.project.view(Targets).passes_through(target.new, self.code.name):
             return None
         return target.new
 

@@ -218,7 +218,14 @@ class DottedPlan:
             if None not in texts:
                 uses = tuple((u.text, Splice(u.start, u.end, t)) for (u, _), t in zip(group, texts, strict=True) if t)
                 rewrite = Rewrite(self._code, move, uses)
-                return Verdict(loader.alias.lineno, old.name, module, rewrite, self._context.runs(loader))
+                paths = {str(use.target.old): str(new) for use, new in group}
+                return Verdict(
+                    loader.alias.lineno,
+                    ", ".join(paths),
+                    ", ".join(paths.values()),
+                    rewrite,
+                    self._context.runs(loader),
+                )
         return None
 
     def _after_move(self, use: Use, new: ImportPath, loader: Import, module: str, prefix: str) -> str | None:

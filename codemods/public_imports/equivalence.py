@@ -32,7 +32,8 @@ def _names(nodes: Sequence[ImportNode]) -> set[_Name]:
 def _with_runs(items: list[Any]) -> Iterator[Any]:
     """Each run of imports becomes the set of what it imports."""
     for is_import, group in groupby(items, lambda item: isinstance(item, ImportNode)):
-        yield from [_names(list(group))] if is_import else group
+        run = list(group)
+        yield from [_names(run)] if is_import else run
 
 
 class _Comparison:
@@ -46,9 +47,8 @@ class _Comparison:
 
     def differences(self, old: Any, new: Any, line: int) -> Iterator[str]:
         line = getattr(old, "lineno", line)
-        if isinstance(old, ast.Attribute) and isinstance(new, ast.Attribute):
-            if tuple(".".join(name_parts(node) or ()) for node in (old, new)) in self._uses:
-                return
+        if self._is_planned(old, new):
+            return
         if type(old) is not type(new):
             yield f"the code at line {line} changed"
         elif isinstance(old, ast.AST):
@@ -62,6 +62,11 @@ class _Comparison:
                 yield f"an import below line {line} changed that was to stay"
         elif old != new and not (isinstance(old, str) and self._same_text(old, new)):
             yield f"the code at line {line} changed"
+
+    def _is_planned(self, old: object, new: object) -> bool:
+        if not (isinstance(old, ast.Attribute) and isinstance(new, ast.Attribute)):
+            return False
+        return tuple(".".join(name_parts(node) or ()) for node in (old, new)) in self._uses
 
     def _same_imports(self, old: set[_Name], new: set[_Name]) -> bool:
         made = {(gone, come) for gone, come in self._moves if gone in old and come in new}

@@ -28,11 +28,12 @@ def fallback_lines(module: Module) -> list[tuple[int, int]]:
 
 def version_branch(module: Module, line: int) -> bool:
     """Whether the line depends on a test of versions, or on a choice between two imports of one name."""
-    for node in module.source.nodes(ast.If):
-        if node.lineno <= line <= (node.end_lineno or 0) and not is_type_checking(node.test):
-            if _VERSION_TEST.search(ast.unparse(node.test)) or _bound(node.body) & _bound(node.orelse):
-                return True
-    return False
+    around = [node for node in module.source.nodes(ast.If) if node.lineno <= line <= (node.end_lineno or 0)]
+    return any(
+        _VERSION_TEST.search(ast.unparse(node.test)) or _bound(node.body) & _bound(node.orelse)
+        for node in around
+        if not is_type_checking(node.test)
+    )
 
 
 def _expects_failure(node: ast.Try | ast.TryStar) -> bool:

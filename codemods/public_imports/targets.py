@@ -65,7 +65,7 @@ class Targets:
             return Target(path, True) if marked else None
         if override := self._public.override(symbol):
             return Target(path, override != path, None if override == path else override)
-        if self._public.standing(path, symbol) is Standing.DECLARED:
+        if self._public.standing(path, symbol) is Standing.DECLARED and not self._public.is_bypassed(path, symbol):
             return Target(path, False)
         # A name passed on from another library is a deliberate indirection, as in a `_compat` module.
         if _library(symbol.module) != _library(module) and symbol.module.origin is not Origin.STANDARD:
@@ -82,17 +82,20 @@ class Targets:
             return Target(path, marked or self._public.lists_its_api(module))
         if marked:
             return Target(path, True, paths[0])
-        # With no underscore against it, a path gives way only to a declared one, and never to one further inside.
+        # With no underscore against it, a path gives way only to a declared one, and never to one that it is built on.
         is_declared = self._public.standing(paths[0], symbol) is Standing.DECLARED
-        gives_way = is_declared and not paths[0].module.startswith(f"{path.module}.")
+        is_beneath = paths[0].module.startswith(f"{path.module}.") or (
+            module.is_package and not self._public.lists_its_api(module) and self.passes_through(path, paths[0].module)
+        )
+        gives_way = is_declared and not is_beneath
         return Target(path, gives_way, paths[0] if gives_way else None)
 
-    def passes_through(self, path: ImportPath, importer: Module) -> bool:
-        """Whether the path gets its name from the importer, which is then the library's own plumbing."""
+    def passes_through(self, path: ImportPath, giver: str) -> bool:
+        """Whether the path gets its name from that module."""
         module, name = self._project.find(path.module), path.name
         seen: set[tuple[Module, str]] = set()
         while module is not None and (module, name) not in seen:
-            if module.name == importer.name:
+            if module.name == giver:
                 return True
             seen.add((module, name))
             binding = module.binding(name)
