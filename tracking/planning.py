@@ -29,8 +29,8 @@ class Inventory:
     work: Mapping[str, FileWork]
     """Each file that could be read, with what others depend on first."""
     exists: Callable[[str], bool]
-    renamed: Callable[[], Mapping[str, str]] = dict
-    """Old path to new path, from version control. Asked only when a file is gone."""
+    renamed: Mapping[str, str]
+    """Old path to new path, from version control."""
 
 
 def refresh(tasks: Sequence[Task], inventory: Inventory, paths: Collection[str], next_id: TaskId) -> list[Task]:
@@ -82,7 +82,7 @@ def _moves(gone: Sequence[Task], new: Sequence[str], inventory: Inventory) -> di
     """Where each missing file went, when exactly one new file can be it."""
     if not gone or not new:
         return {}
-    renamed = inventory.renamed()
+    renamed = inventory.renamed
     by_shape = _grouped((inventory.work[path].shape, path) for path in new)
     by_name = _grouped((path.rpartition("/")[2], path) for path in new)
     free = set(new)

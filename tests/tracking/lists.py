@@ -27,7 +27,7 @@ def work(path, left=2, total=4, shape=None):
 
 def inventory(*files, renamed=None):
     found = {file.path: file for file in files}
-    return Inventory(found, found.__contains__, lambda: renamed or {})
+    return Inventory(found, found.__contains__, renamed or {})
 
 
 def updated(listed, files, activity=None, now=None, paths=(".",), rules=None):

@@ -1,0 +1,1 @@
+"""A campaign: the task list kept in step with the code, and the next pull requests."""

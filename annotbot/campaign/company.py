@@ -1,0 +1,35 @@
+"""The changes that may be merged in any order, and so have to hold together."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+
+Contents = Mapping[str, bytes]
+
+
+class Company:
+    def __init__(
+        self, first_new_error: Callable[[Contents, Contents], str | None], members: Sequence[Contents] = ()
+    ) -> None:
+        """`first_new_error` is given the changes that are there already, and those that come on top."""
+        self._first_new_error = first_new_error
+        self._contents = _together(members)
+
+    def admit(self, candidates: Sequence[Contents], sound_alone: bool) -> list[str | None]:
+        """For each candidate None, or the error that keeps it out. Clashes are rare, so all are tried at once."""
+        if not candidates:
+            return []
+        joined = _together(candidates)
+        proven = sound_alone and len(candidates) == 1 and not self._contents
+        error = None if proven else self._first_new_error(self._contents, joined)
+        if error is None:
+            self._contents |= joined
+            return [None] * len(candidates)
+        if len(candidates) == 1:
+            return [error]
+        middle = len(candidates) // 2
+        return self.admit(candidates[:middle], sound_alone) + self.admit(candidates[middle:], sound_alone)
+
+
+def _together(changes: Sequence[Contents]) -> dict[str, bytes]:
+    return {name: data for contents in changes for name, data in contents.items()}

@@ -1,0 +1,1 @@
+"""From verified edits to pull requests: batches, git and GitHub."""
