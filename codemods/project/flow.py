@@ -42,6 +42,8 @@ class Flow:
     reads: dict[str, list[tuple[ast.expr, ast.AST]]] = field(default_factory=dict[str, list[tuple[ast.expr, ast.AST]]])
     #: By the expression that is called.
     calls: dict[ast.expr, ast.Call] = field(default_factory=dict[ast.expr, ast.Call])
+    #: For a call that is an argument of another, that other call.
+    passed: dict[ast.Call, ast.Call] = field(default_factory=dict[ast.Call, ast.Call])
     #: Assignments to attributes and items.
     stores: dict[ast.Attribute | ast.Subscript, Value] = field(default_factory=dict[Any, Value])
     returns: list[ast.Return] = field(default_factory=list[ast.Return])
@@ -310,6 +312,8 @@ class _Walker:
                 self._note(f"{node.value.id}.{node.attr}", node, parent, state)
         elif isinstance(node, ast.Call):
             self.flow.calls[node.func] = node
+            if isinstance(parent, ast.Call) and parent.func is not node:
+                self.flow.passed[node] = parent
             for part in (node.func, *node.args, *(keyword.value for keyword in node.keywords)):
                 self._read(part, node, state)
         else:

@@ -1,0 +1,1 @@
+"""Measurements on real code. They download packages, and are not part of the tests."""

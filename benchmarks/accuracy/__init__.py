@@ -1,0 +1,1 @@
+"""How many annotations match the ones that the authors wrote."""

@@ -1,0 +1,1 @@
+"""Learns the priors and the ranking model that ship with annotbot."""

@@ -1,0 +1,1 @@
+"""The types of expressions, given the slots that are known so far."""

@@ -1,0 +1,101 @@
+"""The project's classes and aliases by name, and the files that mention a name."""
+
+from __future__ import annotations
+
+import ast
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from os.path import commonprefix
+from pathlib import Path
+
+from annotbot.codemods.project.branches import last_name
+from annotbot.codemods.project.facts import Extractor
+from annotbot.codemods.project.index import Project
+from annotbot.codemods.project.symbols import Branch, Class, Import, Module, Variable
+from annotbot.codemods.types.reading import is_alias
+from annotbot.codemods.types.tidy import is_test
+
+
+@dataclass(frozen=True)
+class Outline:
+    classes: list[str]
+    aliases: list[str]
+    #: The dotted names that it imports at run time.
+    imports: list[str]
+    called: list[str]
+    parameters: list[str]
+    lines: int
+
+
+def _outline(module: Module) -> Outline:
+    bindings = [binding for group in module.bindings.values() for binding in group]
+    shown = not is_test(module)
+    return Outline(
+        classes=[cls.qualname for cls in module.classes if shown and not cls.is_local],
+        aliases=sorted({b.name for b in bindings if shown and isinstance(b, Variable) and is_alias(b)}),
+        imports=sorted({b.dotted for b in bindings if isinstance(b, Import) and Branch.GUARDED not in b.branch}),
+        called=sorted({last_name(call.func) for call in module.source.nodes(ast.Call)}),
+        parameters=sorted({parameter.arg for parameter in module.source.nodes(ast.arg)}),
+        lines=module.source.data.count(b"\n"),
+    )
+
+
+_OUTLINE = Extractor("outline", Outline, _outline)
+
+
+class Catalogue:
+    """Use it through `project.view`."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self.outlines = project.facts(_OUTLINE)
+        self._places: dict[str, list[tuple[Path, str]]] = defaultdict(list)
+        self._imported: Counter[str] = Counter()
+        self._named: dict[str, list[Class | Variable]] = {}
+        for path, outline in self.outlines.items():
+            for qualname in (*outline.classes, *outline.aliases):
+                self._places[qualname.rpartition(".")[2].lower().replace("_", "")].append((path, qualname))
+            self._imported.update(outline.imports)
+
+    def named(self, name: str, near: Module) -> list[Class | Variable]:
+        """The classes and aliases of this name, whatever its case, the likeliest for that module first."""
+        key = name.lower().replace("_", "")
+        if key not in self._places:
+            return []
+        if key not in self._named:
+            found = [self._load(path, qualname) for path, qualname in self._places[key]]
+            self._named[key] = list(dict.fromkeys(symbol for symbol in found if symbol is not None))
+        if len(self._named[key]) == 1:
+            return self._named[key]
+
+        def unlikeliness(symbol: Class | Variable) -> tuple[bool, bool, float]:
+            visible = self._project.names.lookup(near, symbol.name) is symbol
+            shared = len(commonprefix([symbol.module.path.parts, near.path.parts]))
+            return not visible, symbol.name != name, -shared - min(self._imported[symbol.fullname], 20) / 8
+
+        return sorted(self._named[key], key=unlikeliness)
+
+    def _load(self, path: Path, qualname: str) -> Class | Variable | None:
+        module = self._project.module_at(path)
+        checked = module and (self._project.find(module.name) or module)
+        symbol = self._project.names.descend(checked, qualname.split("."))
+        return symbol if isinstance(symbol, Class | Variable) else None
+
+    @cached_property
+    def aliases(self) -> list[Variable]:
+        found = (self._load(path, name) for path, outline in self.outlines.items() for name in outline.aliases)
+        return list(dict.fromkeys(symbol for symbol in found if isinstance(symbol, Variable)))
+
+    @cached_property
+    def libraries(self) -> frozenset[str]:
+        """The top-level packages that the project imports."""
+        return frozenset(dotted.partition(".")[0] for dotted in self._imported)
+
+    @cached_property
+    def _imports_by_name(self) -> dict[str, str]:
+        return {dotted.rpartition(".")[2]: dotted for dotted, _ in reversed(self._imported.most_common())}
+
+    def usual_import(self, name: str) -> str | None:
+        """What most files that import this name mean by it."""
+        return self._imports_by_name.get(name)
