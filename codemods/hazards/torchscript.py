@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from annotbot.codemods.hazards.kinds import Foreign
+from annotbot.codemods.hazards.kinds import Foreign, Instance, Value
 from annotbot.codemods.hazards.readers import TORCHSCRIPT
 from annotbot.codemods.hazards.reading import Reading
 from annotbot.codemods.hazards.syntax import own_nodes
@@ -88,11 +88,14 @@ class TorchScript:
     @cached_property
     def _scriptable(self) -> dict[Function, Function]:
         classes = [cls for module in self._modules(re.compile(rb"def forward\b")) for cls in module.classes]
-        forwards = [(cls, cls.binding("forward")) for cls in classes]
+        # Properties are compiled whether or not `forward` reads them.
+        methods = [(cls, child) for cls in classes for child in cls.children if isinstance(child, Function)]
         return self._with_callees(
-            forward
-            for cls, forward in forwards
-            if isinstance(forward, Function) and _can_be_scripted(forward) and self._is_torch_module(cls)
+            method
+            for cls, method in methods
+            if (method.name == "forward" or method.is_property)
+            and _can_be_scripted(method)
+            and self._is_torch_module(cls)
         )
 
     def _is_torch_module(self, cls: Class) -> bool:
@@ -113,16 +116,24 @@ class TorchScript:
         return found
 
     def _callees(self, function: Function) -> Iterator[Function]:
+        for value in self._used(function):
+            cls = value.cls if isinstance(value, Instance) else value
+            if isinstance(value, Function):
+                yield value
+            elif isinstance(cls, Class) and not self._is_torch_module(cls):
+                # Any other class is compiled whole, as soon as one of its instances is seen.
+                yield from (child for child in cls.children if isinstance(child, Function))
+
+    def _used(self, function: Function) -> Iterator[Value]:
+        annotations = filter(None, [function.node.returns, *(p.annotation for p in function.parameters)])
+        for node in (node for annotation in annotations for node in ast.walk(annotation)):
+            if isinstance(node, ast.Name | ast.Attribute):
+                yield from self._values.of(function.scope, node)
         for node in () if function.decorators & _NOT_COMPILED else own_nodes(function):
-            # Not calls alone: reading a property compiles it too.
-            if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
-                outer = self._values.syntax.parent(function, node)
-                called = isinstance(outer, ast.Call) and outer.func is node
-                for value in self._values.of(function, node) if called or isinstance(node, ast.Attribute) else ():
-                    if isinstance(value, Function):
-                        yield value
-                    elif called and isinstance(value, Class) and not self._is_torch_module(value):
-                        yield from (child for child in value.children if isinstance(child, Function))
+            if isinstance(node, ast.Call):
+                yield from self._values.of(function, node.func)
+            elif isinstance(node, ast.Attribute):
+                yield from (value for value in self._values.of(function, node) if isinstance(value, Instance))
 
 
 def _starts_empty(slot: Slot) -> bool:
