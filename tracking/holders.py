@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import chain
 
 from annotbot.tracking.activity import Activity, Comment, Contribution
 from annotbot.tracking.claims import Request, Verb, read_requests
@@ -40,6 +41,10 @@ class Holders:
         self._roster = Roster(task.id for task in tasks if not task.dropped)
         self._queues: dict[TaskId, dict[str, Comment]] = defaultdict(dict)
         self._held: dict[str, set[TaskId]] = defaultdict(set)
+        self._typed: dict[str, set[TaskId]] = defaultdict(set)
+        for listed in tasks:
+            for claimant in listed.claimants:
+                self._typed[claimant.name[1:].casefold()].add(listed.id)
         self._pulls: dict[TaskId, list[Contribution]] = defaultdict(list)
         for pull in activity.contributions:
             for task in pull.tasks:
@@ -76,21 +81,23 @@ class Holders:
     def _apply(self, request: Request, comment: Comment) -> list[str]:
         unknown = [span for span in request.spans if not self._roster.within(span)]
         problems = [f"There is no task {', '.join(map(str, unknown[:10]))}."] if unknown else []
-        tasks = self._roster.resolve(dict.fromkeys(request.spans))
+        # A stranger's ranges are never spelled out in full: each can be as long as the table.
+        tasks = chain.from_iterable(map(self._roster.within, request.spans))
         person = comment.author.casefold()
         if request.verb is Verb.CLAIM:
             return problems + self._claim(tasks, comment)
         if request.verb is Verb.RELEASE:
-            for task in tasks:
-                self.heard[task].add(person)
-                self._release(task, person)
+            for task in self._held[person] | self._typed[person]:
+                if any(self._roster.covers(span, task) for span in request.spans):
+                    self.heard[task].add(person)
+                    self._release(task, person)
         elif comment.by_maintainer:
             self.retried.update(dict.fromkeys(tasks, comment.created))
         else:
             problems.append("Only a maintainer can ask the bot to try again.")
         return problems
 
-    def _claim(self, tasks: Sequence[TaskId], comment: Comment) -> list[str]:
+    def _claim(self, tasks: Iterable[TaskId], comment: Comment) -> list[str]:
         person, at = comment.author.casefold(), comment.created
         held = self._held[person]
         for task in list(held):

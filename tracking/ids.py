@@ -94,12 +94,17 @@ class Roster:
         return spans, text[position:]
 
     def within(self, span: Span) -> list[TaskId]:
-        """The ids that exist in `span`. A bare number belongs to the only series, if any."""
-        series = span.series
-        if not series and len(self.series) == 1:
-            (series,) = self.series
+        """The ids that exist in `span`."""
+        series = self._series_of(span)
         low = bisect_left(self._ids, TaskId(series, span.first))
         return self._ids[low : bisect_right(self._ids, TaskId(series, span.last))]
+
+    def covers(self, span: Span, task: TaskId) -> bool:
+        return task.series == self._series_of(span) and span.first <= task.number <= span.last
+
+    def _series_of(self, span: Span) -> str:
+        """A bare number belongs to the only series, if there is just one."""
+        return next(iter(self.series)) if not span.series and len(self.series) == 1 else span.series
 
     def resolve(self, spans: Iterable[Span]) -> list[TaskId]:
         """Each id in `spans` once, in the order typed."""

@@ -107,7 +107,9 @@ def read_page(text: str, first: bool) -> Page:
     raw = re.findall(r"[^\n]*\n|[^\n]+", text.removeprefix("\ufeff"))
     lines = [line.rstrip("\r\n") for line in raw]
     # Markers and tables that a code block only shows are not looked at.
-    seen = ["" if fenced else line.strip() for line, fenced in with_fencing(lines)]
+    *seen, closed = ["" if fenced else line.strip() for line, fenced in with_fencing([*lines, END])]
+    if not closed:
+        raise TaskListError("a code block is never closed, which would hide the table; add its closing ```")
     for number, line in enumerate(seen, 1):
         if _CONFLICT.match(line):
             raise TaskListError(f"line {number} is a merge conflict; resolve it first")

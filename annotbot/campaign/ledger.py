@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from annotbot.campaign.session import Paused, Session
+from annotbot.campaign.session import Session
 from annotbot.campaign.store import existing_list, naming
 from annotbot.campaign.survey import Tree
 from annotbot.codemods.errors import AnnotbotError
@@ -54,8 +54,6 @@ def open_campaign(session: Session, may_be_new: bool, new_paths: Sequence[str] =
     store, settings = session.store, session.settings
     with naming(store):
         listed = TaskList(store.read()) if may_be_new else existing_list(store)
-    if store.is_closed:
-        raise Paused(f"{store.name} is closed, so the campaign rests; reopen it to go on.")
     campaign = listed.campaign or Campaign(settings.codemod, store.created or datetime.now(UTC).date())
     if campaign.codemod != settings.codemod:
         raise AnnotbotError(f"{store.name} is the task list of `{campaign.codemod}`, not of `{settings.codemod}`")
@@ -68,8 +66,11 @@ def open_campaign(session: Session, may_be_new: bool, new_paths: Sequence[str] =
 
 
 class Ledger:
-    def __init__(self, session: Session, listed: TaskList, campaign: Campaign, tree: Tree, commit: str | None) -> None:
-        """`commit` is what `tree` shows; None for the working tree."""
+    def __init__(
+        self, session: Session, listed: TaskList, campaign: Campaign, tree: Tree, commit: str | None, online: bool
+    ) -> None:
+        """`commit` is what `tree` shows, or None for the working tree. An issue is online in any case."""
+        self._online = online or bool(session.settings.issue)
         self._session, self._listed, self.campaign = session, listed, campaign
         self.history: History | None = None
         #: Files that the bot has nothing more for, with the shape that they had then.
@@ -92,7 +93,7 @@ class Ledger:
         self.read_pulls()
 
     def read_pulls(self) -> None:
-        if connection := self._session.connection:
+        if self._online and (connection := self._session.connection):
             from annotbot.campaign.history import History
 
             self.history = History(connection.hub, self._session.settings, self.campaign.started)

@@ -95,7 +95,7 @@ class Receipt:
         }
         append_for_runner("GITHUB_OUTPUT", [f"{name}={one_line(str(value))}" for name, value in outputs.items()])
         linked = self.tracker if self.tracker.startswith("http") else code(self.tracker)
-        lines = [f"### annotbot: {linked}", "", *progress_table(self.tasks), ""]
+        lines = ["", f"### annotbot: {linked}", "", *progress_table(self.tasks), ""]
         for step in self.steps:
             name = step.name if step.name.startswith("http") else code(step.name)
             lines.append(f"- {self._verb(step)} {name}: {code(step.draft.title if step.draft else step.detail)}")
@@ -106,4 +106,4 @@ class Receipt:
 def append_for_runner(variable: str, lines: Sequence[str]) -> None:
     if path := os.environ.get(variable):
         with open(path, "a", encoding="utf-8", errors="backslashreplace") as file:
-            file.writelines(f"{line}\n" for line in [*lines, ""])
+            file.writelines(f"{line}\n" for line in lines)

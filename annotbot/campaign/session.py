@@ -87,6 +87,11 @@ class Session(ExitStack):
             return self.github(to_write=False).issue_store()
         return FileStore(self.top, self.settings.file_name)
 
+    def stop_if_paused(self) -> None:
+        """Call it once the store has been read."""
+        if self.store.is_closed:
+            raise Paused(f"{self.store.name} is closed, so the campaign rests; reopen it to go on.")
+
     def remote_base(self) -> str:
         """The latest commit of the branch that pull requests go to."""
         connection = self.github(to_write=False)

@@ -51,11 +51,12 @@ class Submission:
         self._on_github = not orders.local and session.connection is not None
         # A preview needs no list yet: its ids are the ones that `plan` would give.
         listed, campaign = open_campaign(session, may_be_new=orders.dry_run)
+        session.stop_if_paused()
         if not listed.tasks and orders.paths:
             campaign = replace(campaign, paths=orders.paths)
         self._base = session.remote_base() if self._on_github else session.local_base()
         self._prover = Prover(session, self._base, campaign.public_only, progress)
-        self._ledger = Ledger(session, listed, campaign, self._prover.tree, self._base)
+        self._ledger = Ledger(session, listed, campaign, self._prover.tree, self._base, self._on_github)
         self._keeps_list = self._publishes and self._on_github and bool(session.settings.issue)
         self._receipt = Receipt(session.store.name, preview=not self._publishes)
 

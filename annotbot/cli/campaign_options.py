@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -43,7 +44,7 @@ def campaign_command(function: Callable[..., None]) -> Callable[..., None]:
         overrides = {name: values.pop(name, None) for name in _SETTINGS}
         settings = load_settings(root, issue=False if overrides["file"] else _issue(issue), **overrides)
         access = Access(**{name: values.pop(name) for name in Access.__dataclass_fields__ if name in values})
-        with Session(root, settings, access, lambda line: click.echo(one_line(line), err=True)) as session:
+        with Session(root, settings, access, _say) as session:
             if "paths" in values:
                 values["paths"] = tuple(path.relative_to(session.top).as_posix() for path in paths)
             try:
@@ -60,6 +61,11 @@ def campaign_command(function: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(_OPTIONS):
         decorated = option(decorated)
     return decorated
+
+
+def _say(line: str) -> None:
+    # Not click.echo, which writes past a progress bar's hold on stderr.
+    print(one_line(line), file=sys.stderr)
 
 
 def _issue(typed: str | None) -> bool | int | None:

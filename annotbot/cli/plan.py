@@ -1,4 +1,4 @@
-"""`annotbot plan` and `annotbot sync`, which differ only in that `plan` may start or widen a campaign."""
+"""`annotbot plan` and `annotbot sync`, which both refresh the task list."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ def plan(session: Session, paths: tuple[str, ...], check: bool, since: str | Non
     if check:
         _check(session, paths, since or "HEAD", output_format)
     else:
-        _update(session, paths, may_be_new=True, output_format=output_format)
+        _update(session, paths, is_plan=True, output_format=output_format)
 
 
 @click.command()
@@ -54,20 +54,21 @@ def plan(session: Session, paths: tuple[str, ...], check: bool, since: str | Non
 @campaign_command
 def sync(session: Session, output_format: str) -> None:
     """Bring the task list up to date with the code, pull requests and claims."""
-    _update(session, (), may_be_new=False, output_format=output_format)
+    _update(session, (), is_plan=False, output_format=output_format)
 
 
-def _update(session: Session, paths: tuple[str, ...], may_be_new: bool, output_format: str) -> None:
+def _update(session: Session, paths: tuple[str, ...], is_plan: bool, output_format: str) -> None:
     if session.settings.issue:
         session.github(to_write=True)
-    listed, campaign = open_campaign(session, may_be_new, paths)
+    listed, campaign = open_campaign(session, is_plan, paths)
+    session.stop_if_paused()
     # An issue speaks for the base branch, whatever is checked out. A file goes with the tree that it is in.
     commit = session.remote_base() if session.settings.issue else None
     tree, _ = open_tree(session, commit, campaign.public_only)
     for path in paths:
         if not tree.has(path):
             raise AnnotbotError(f"{inert(path)}: no such file or directory" + " on the base branch" * bool(commit))
-    ledger = Ledger(session, listed, campaign, tree, commit)
+    ledger = Ledger(session, listed, campaign, tree, commit, online=not is_plan)
     if not listed.tasks and not ledger.standing().tasks:
         hint = "; only the public API counts unless you pass --no-public-only" * campaign.public_only
         raise AnnotbotError(f"there is no work for `{campaign.codemod}` in {inert(', '.join(campaign.paths))}{hint}")

@@ -1,5 +1,6 @@
 import json
 import random
+import re
 import tomllib
 from pathlib import Path
 
@@ -249,3 +250,29 @@ def test_a_list_in_a_file_with_pull_requests_on_github(new_stage, quick):
     stage.run("sync", issue=None)
     assert "| 🚧 in review | | #3 |" in (stage.clone / "ANNOTBOT.md").read_text(encoding="utf-8")
     assert stage.hub.issues == []
+
+
+def test_a_closed_issue_pauses_all_but_the_check(stage):
+    stage.hub.close(stage.issue)
+    for command in ("plan", "sync", "submit"):
+        assert "is closed, so the campaign rests" in stage.run(command).stdout
+    assert stage.server.writes == []
+    write(stage.clone, {"app/new.py": module("new")})
+    stage.run("plan", "--check", status=1)
+
+
+def test_an_adopted_issue_keeps_its_look_and_its_ids(new_stage, quick):
+    stage = new_stage()
+    table = (
+        "任务\r\n\r\n| 序号 | 文件 | API 数量 | 认领人 Github id | PR 链接 |\r\n| --- | --- | --- | --- | --- |\r\n"
+        "| 🔵B-07 | `app/base.py` | 2 | | |\r\n| 🟡B-08 | `net/client.py` | 1 | 🟡@cy | acme/widgets#90 |\r\n"
+    )
+    issue = stage.hub.open("maintainer", "Type hints", table)
+    stage.hub.comment(issue, "ann", "【报名】：B-8")
+    stage.run("plan", issue=issue.number)
+    stage.run("submit", issue=issue.number)
+    assert titles(stage.hub.pulls) == ["[Typing][B-07] Add type annotations for `app/base.py`"]
+    assert [line for line in re.sub(" <!--annotbot .*?-->", "", issue.body).split("\r\n") if "B-0" in line][1:] == [
+        "| 🚧B-07 | `app/base.py` | 2 | | acme/widgets#2 |",
+        "| 🙋B-08 | `app/net/client.py` | 1 | 🟡@cy<br/>🙋@ann<br/> | acme/widgets#90 |",
+    ]

@@ -107,7 +107,7 @@ def test_file_names_stay_text(stage, tmp_path):
         assert not re.search("@|<img|<s>|fixes", re.sub("<code>.*?</code>|<!--.*?-->", "", html))
     for pull in stage.hub.pulls:
         assert not re.search("[@#]", git(stage.hub.bare(), "log", "-1", "--format=%B", pull.branch))
-    outputs = dict(line.split("=", 1) for line in (tmp_path / "output").read_text().splitlines() if line)
+    outputs = dict(line.split("=", 1) for line in (tmp_path / "output").read_text().splitlines())
     assert (outputs["opened"], outputs["files"], len(json.loads(outputs["pull-requests"]))) == ("5", "9", 5)
 
 

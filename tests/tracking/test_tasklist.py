@@ -6,11 +6,24 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from annotbot.tracking.campaign import Point
 from annotbot.tracking.ids import TaskId
 from annotbot.tracking.rows import HEADER, read_look, read_row, write_row
 from annotbot.tracking.tasklist import TaskList
 from annotbot.tracking.tasks import Claimant, Coverage, Status, Task, TaskListError
-from tests.tracking.lists import CAMPAIGN, FIXTURES, TODAY, activity, applied, by_id, inventory, synced, updated, work
+from tests.tracking.lists import (
+    CAMPAIGN,
+    FIXTURES,
+    TODAY,
+    activity,
+    applied,
+    by_id,
+    day,
+    inventory,
+    synced,
+    updated,
+    work,
+)
 
 SEEDED = settings(derandomize=True, deadline=None, max_examples=200, database=None)
 PADDLE = (FIXTURES / "paddle-typing.md").read_text(encoding="utf-8")
@@ -141,6 +154,7 @@ def test_an_extra_column_keeps_its_cells():
         (lambda text: re.sub("<!-- annotbot:table.*", "", text), "opening marker is gone"),
         (lambda text: text.replace("| File |", "| Where |"), "Task and File columns"),
         (lambda text: text.replace("| C-2 |", "<<<<<<< HEAD\n| C-2 |"), "merge conflict"),
+        (lambda text: "```\n" + text.replace("```", ""), "code block is never closed"),
         (lambda text: text.replace('"version":1', '"version":2'), "later annotbot"),
         (lambda text: text.replace('"paths"', "paths"), "marker is damaged"),
     ],
@@ -222,3 +236,46 @@ def test_a_mangled_list_is_refused_or_keeps_its_ids(edits, adopted):
     except TaskListError:
         return
     assert before.keys() <= by_id(texts).keys()
+
+
+def test_a_version_1_list_still_opens_whole():
+    listed = TaskList([(FIXTURES / "version-1.md").read_text(encoding="utf-8")])
+    history = (Point(TODAY, 3, 0, 0), Point(TODAY.replace(day=4), 3, 1, 2))
+    assert listed.campaign == replace(CAMPAIGN, paths=("src",), history=history)
+    claimants = (Claimant("@ann", derived=True), Claimant("@bo", second=True, derived=True))
+    assert listed.tasks == (
+        Task(
+            TaskId("B", 2),
+            "src/d.py",
+            1,
+            Coverage(1, 3),
+            Status.DECLINED,
+            (),
+            ("Owner/Repo#8",),
+            "dfe1cd91",
+            True,
+            ("g(a)", "g()"),
+        ),
+        Task(TaskId("C", 1), "src/a|b.py", 3, Coverage(1, 7, 2), Status.CLAIMED, claimants, shape="42b9223e"),
+        Task(
+            TaskId("C", 2),
+            "src/c.py",
+            1,
+            Coverage(3, 6),
+            Status.PARTLY_DONE,
+            (),
+            ("#4", "#7"),
+            "0388d351",
+            True,
+            ("f(x)", "f(y)", "f()"),
+        ),
+        Task(TaskId("C", 3), "src/gone.py", 2, Coverage(0, 4), shape="9b5c84f3", dropped=True, missing=True),
+    )
+    assert str(listed.next_id("C")) == "B-03"
+
+
+def test_the_chart_keeps_its_ends_and_its_size():
+    campaign = CAMPAIGN
+    for number in range(300):
+        campaign = campaign.recording(Point(day(number).date(), 300, number, number))
+    assert (len(campaign.history), campaign.history[0].done, campaign.history[-1].done) == (40, 0, 299)

@@ -1,0 +1,186 @@
+"""A whole campaign against the fake GitHub, and the speed of its commands.
+
+    python -m benchmarks.campaign run [--corpus paddle] [--path paddle/distributed/fleet]
+    python -m benchmarks.campaign speed [--corpus paddle] [--batches 10]
+
+`run` goes from `plan` until the bot has nothing left. On the way a task is claimed, a pull request is closed, a
+person pushes to another, and the rest are merged in shuffled order. It then checks the table against what happened,
+and the final tree with a plain run of pyright. It exits with 1 if either is wrong.
+"""
+
+from __future__ import annotations
+
+import argparse
+import difflib
+import json
+import os
+import random
+import resource
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks.accuracy.corpus import build
+from tests.campaign.fake.hub import ACTIONS_TOKEN, Hub, git
+from tests.campaign.fake.server import Server
+from tests.campaign.sandbox import repository
+
+ANNOTBOT = (sys.executable, "-m", "annotbot")
+
+
+@dataclass
+class Timed:
+    output: str
+    seconds: float
+    cpu_seconds: float
+
+
+def timed(folder: Path, *command: object, ok: tuple[int, ...] = (0,), **variables: str) -> Timed:
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("GITHUB_", "GH_"))}
+    used, start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.monotonic()
+    done = subprocess.run([*map(str, command)], cwd=folder, env=environment | variables, capture_output=True, text=True)
+    if done.returncode not in ok:
+        sys.exit(f"{command} failed:\n{done.stderr}")
+    return Timed(done.stdout, time.monotonic() - start, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - used)
+
+
+def pyright(folder: Path, python: Path) -> Timed:
+    return timed(folder, sys.executable, "-m", "pyright", "--outputjson", "--pythonpath", python, ok=(0, 1))
+
+
+def errors(folder: Path, python: Path) -> list[tuple[str, int, str]]:
+    found = json.loads(pyright(folder, python).output)["generalDiagnostics"]
+    return [
+        (os.path.relpath(error["file"], folder), error["range"]["start"]["line"], error.get("rule", ""))
+        for error in found
+        if error["severity"] == "error"
+    ]
+
+
+def new_errors(before: Path, after: Path, python: Path) -> list[tuple[str, int, str]]:
+    """By file, rule and line. An edited line counts as the first of the lines that it replaced."""
+    old, new = errors(before, python), errors(after, python)
+    places: dict[tuple[Path, str, int], int] = {}
+    for name in {name for name, _, _ in new}:
+        lines = [(tree / name).read_bytes().splitlines() for tree in (before, after)]
+        for kind, i, j, k, m in difflib.SequenceMatcher(None, *lines).get_opcodes():
+            places |= {(before, name, n): n if kind == "equal" else i for n in range(i, j)}
+            places |= {(after, name, n): n - k + i if kind == "equal" else i for n in range(k, m)}
+
+    def counted(tree: Path, found: list[tuple[str, int, str]]) -> Counter[tuple[str, int, str]]:
+        return Counter((name, places.get((tree, name, line), line), rule) for name, line, rule in found)
+
+    print(f"pyright: {len(old)} errors before, {len(new)} after")
+    return sorted((counted(after, new) - counted(before, old)).elements())
+
+
+def run(clone: Path, python: Path, path: str) -> bool:
+    shuffle = random.Random(1).shuffle
+    with Server(Hub(clone.parent / "hub", clone)) as server:
+        hub = server.hub
+        git(clone, "remote", "add", "origin", f"{hub.web_url}/{hub.name}.git")
+
+        def annotbot(*arguments: object) -> dict:
+            access = {"GITHUB_TOKEN": ACTIONS_TOKEN, "GITHUB_API_URL": hub.api_url}
+            result = timed(clone, *ANNOTBOT, *arguments, "--issue=auto", "--format=json", **access)
+            print(f"{arguments[0]}: {result.seconds:.0f} s, {result.cpu_seconds:.0f} s of CPU", flush=True)
+            return json.loads(result.output)
+
+        annotbot("plan", path, "--python", python)
+        claimed = next(task for task in annotbot("status")["tasks"] if task["status"] == "free")
+        hub.comment(hub.issues[0], "ann", f"【报名】：{claimed['id']}")
+        declined, pushed, pushed_head = None, None, None
+        while True:
+            receipt = annotbot("submit", "--python", python, "--max-open=10", "--max-new=10")
+            for line in [*(f"{s['action']} {s.get('title', s['name'])}" for s in receipt["steps"]), *receipt["notes"]]:
+                print(f"  {line}", flush=True)
+            pulls = hub.open_pulls
+            if not pulls:
+                print(f"  {receipt['reason']}")
+                break
+            shuffle(pulls)
+            if declined is None:
+                hub.close(declined := pulls.pop())
+                # It stays open over the next run, in which the base has moved.
+                pushed = pulls.pop()
+                name = hub.changed_files(pushed)[0]
+                pushed_head = hub.push(pushed.branch, {name: hub.read(name, pushed.branch) + "# Reviewed.\n"})
+            for pull in pulls:
+                hub.merge(pull)
+        table = annotbot("status")
+
+    final = clone.parent / "final"
+    git(clone.parent, "clone", "--quiet", hub.bare(), final)
+    timed(final, *ANNOTBOT, "plan", path, "--python", python, "--no-cache")
+    recount = {
+        t["path"]: t["slots"] for t in json.loads(timed(final, *ANNOTBOT, "status", "--format=json").output)["tasks"]
+    }
+    wrong = [] if pushed.head == pushed_head else ["the person's push was overwritten"]
+    # Merges are squashed, so each pull request's own diff is still there to be read.
+    files = {pull.number: hub.changed_files(pull) for pull in hub.pulls}
+    for task in table["tasks"]:
+        pulls = [pull for pull in hub.pulls if task["path"] in files[pull.number]]
+        listed = [pull for pull in pulls if pull.merged or pull is declined]
+        slots = recount[task["path"]]
+        holds = {
+            "done": slots["filled"] == slots["total"],
+            "claimed": task["id"] == claimed["id"] and not pulls,
+            "declined": pulls == [declined],
+            "partly done": [pull.merged for pull in listed] == [True],
+            "free": not listed,
+        }
+        status = next((status for status, holding in holds.items() if holding), None)
+        for_people = status in ("partly done", "free")
+        expected = (status, slots, [f"#{pull.number}" for pull in listed], for_people)
+        if (task["status"], task["slots"], task["pull_requests"], bool(task["left"])) != expected:
+            wrong.append(f"{task}, expected {expected}")
+    print(
+        f"{len(hub.pulls)} pull requests, {sum(pull.merged for pull in hub.pulls)} merged; {len(server.log)} requests"
+    )
+    print(json.dumps(table["progress"]))
+    added = new_errors(clone, final, python)
+    print(f"{len(wrong)} wrong rows, {len(added)} new errors", *wrong, *added, sep="\n")
+    return not wrong and not added
+
+
+def speed(clone: Path, python: Path, batches: int) -> None:
+    target = ("--python", python)
+    rows = {"pyright": pyright(clone, python)}
+    rows["plan"] = timed(clone, *ANNOTBOT, "plan", ".", *target)
+    rows["sync"] = timed(clone, *ANNOTBOT, "sync", *target)
+    rows["status"] = timed(clone, *ANNOTBOT, "status")
+    rows["plan --check"] = timed(clone, *ANNOTBOT, "plan", "--check", *target)
+    if batches:
+        caps = (f"--max-open={batches}", f"--max-new={batches}")
+        rows[f"submit, {batches} batches"] = timed(clone, *ANNOTBOT, "submit", "--local", *caps, *target)
+        rows["annotate ."] = timed(clone, *ANNOTBOT, "annotate", ".", "--no-cache", *target)
+    print(f"{'':20}{'seconds':>10}{'of CPU':>10}{'pyright passes':>16}{'by CPU':>10}")
+    for name, row in rows.items():
+        ratios = row.seconds / rows["pyright"].seconds, row.cpu_seconds / rows["pyright"].cpu_seconds
+        print(f"{name:20}{row.seconds:10.2f}{row.cpu_seconds:10.2f}{ratios[0]:16.2f}{ratios[1]:10.2f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("what", choices=["run", "speed"])
+    parser.add_argument("--corpus", default="paddle")
+    parser.add_argument("--path", default="paddle/distributed/fleet")
+    parser.add_argument("--batches", type=int, default=10, help="0 leaves out submit and annotate")
+    arguments = parser.parse_args()
+    corpus = build(arguments.corpus)
+    with tempfile.TemporaryDirectory() as scratch:
+        clone = repository(shutil.copytree(corpus / "input", Path(scratch, "clone").resolve()), {})
+        python = corpus / "venv/bin/python"
+        if arguments.what == "speed":
+            speed(clone, python, arguments.batches)
+        elif not run(clone, python, arguments.path):
+            sys.exit(1)
+
+
+if __name__ == "__main__":
+    main()
