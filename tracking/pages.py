@@ -104,7 +104,7 @@ def read_page(text: str, first: bool) -> Page:
     page = Page([], "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n")
     if text.startswith("\ufeff"):
         page.parts.append(text[0])
-    raw = re.findall(r"[^\n]*\n|[^\n]+", text.removeprefix("\ufeff"))
+    raw = re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text.removeprefix("\ufeff"))
     lines = [line.rstrip("\r\n") for line in raw]
     # Markers and tables that a code block only shows are not looked at.
     *seen, closed = ["" if fenced else line.strip() for line, fenced in with_fencing([*lines, END])]

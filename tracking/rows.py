@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from annotbot.tracking.ids import fold, parse_id
 from annotbot.tracking.markdown import hidden_word, inert, join_row, name_span, split_row
-from annotbot.tracking.tasks import Claimant, Coverage, Status, Task, marked_status
+from annotbot.tracking.tasks import Claimant, Coverage, Status, Task, TaskListError, marked_status
 
 
 class Column(Enum):
@@ -76,6 +76,8 @@ def read_row(line: str, look: Look) -> Task | None:
     id_cell, file_cell = cells.get(Column.ID, ""), cells.get(Column.FILE, "")
     task_id = parse_id(re.sub(r"[~*`]|</?(?:del|s)>", "", _MARK.sub("", _LINK.sub(r"\1", id_cell))))
     if task_id is None:
+        if found:
+            raise TaskListError(f"{id_cell[:40]!r} is not an id, such as C-7; restore the one that this row had")
         return None
     path = _read_path(file_cell)
     if inert(note.get("path", "")) == path:

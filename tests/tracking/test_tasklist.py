@@ -124,6 +124,7 @@ def test_adopts_a_table_with_numbers_and_marks_in_the_file_cell():
     "edit",
     [
         lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.replace("\n", "\r"),
         lambda text: "\ufeff" + text,
         lambda text: text.replace(" | ", "|"),
         lambda text: text.replace(" | ", " \t |\u00a0 "),
@@ -150,6 +151,7 @@ def test_an_extra_column_keeps_its_cells():
     ("edit", "message"),
     [
         (lambda text: text.replace("| C-2 |", "| c-1 |"), "two rows have the id C-1"),
+        (lambda text: text.replace("| C-2 |", "| C-2b |"), "'C-2b' is not an id"),
         (lambda text: text.removesuffix("<!-- annotbot:end -->\n"), "lacks its <!-- annotbot:end -->"),
         (lambda text: re.sub("<!-- annotbot:table.*", "", text), "opening marker is gone"),
         (lambda text: text.replace("| File |", "| Where |"), "Task and File columns"),
