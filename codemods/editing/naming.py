@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from annotbot.codemods.editing.namespace import Namespace
-from annotbot.codemods.editing.standard import TYPING_MODULES, is_same, typing_path
+from annotbot.codemods.editing.standard import TYPING_MODULES, is_same, is_too_new, typing_path
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.project.public import Definition, ImportPath, PublicPaths
 from annotbot.codemods.project.symbols import Binding, Branch, Class, Import, Module, Origin, Scope, Variable
@@ -33,6 +33,12 @@ class Reference:
     need: Need | None = None
 
 
+def _is_checker_fiction(definition: Definition) -> bool:
+    """Such as `function`, which typeshed declares among the builtins."""
+    is_marked = isinstance(definition, Class) and "type_check_only" in definition.decorators
+    return definition.module.name == "builtins" and (is_marked or definition.name.startswith("_"))
+
+
 class Naming:
     def __init__(self, project: Project, namespace: Namespace) -> None:
         self._project = project
@@ -50,7 +56,7 @@ class Naming:
 
     def _find(self, scope: Scope, named: Type) -> list[Reference]:
         chain = self._definitions(named)
-        if not chain:
+        if not chain or _is_checker_fiction(chain[0]):
             return []
         # A class inside a function can be named only from where it is in sight.
         start = max((i + 1 for i, step in enumerate(chain[:-1]) if not isinstance(step, Class)), default=0)
@@ -118,11 +124,10 @@ class Naming:
             return None  # The project's own `typing` has no TYPE_CHECKING.
         if home.name in TYPING_MODULES:
             return typing_path(self._project, definition.name) or ImportPath(home.name, definition.name)
-        if home.origin is Origin.STANDARD and Branch.UNCHECKED in definition.branch:
-            return None  # It is newer than the oldest supported Python.
+        if home.origin is Origin.STANDARD and is_too_new(home, definition.name):
+            return None
         if home.name == "builtins":
-            hidden = isinstance(definition, Class) and "type_check_only" in definition.decorators
-            return None if hidden or definition.name.startswith("_") else ImportPath("builtins", definition.name)
+            return ImportPath("builtins", definition.name)
         return self._project.view(PublicPaths).import_path(definition, self._module)
 
     def _through_public_name(self, scope: Scope, path: ImportPath, wanted: Definition) -> Iterator[str]:

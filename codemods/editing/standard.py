@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.project.public import ImportPath
-from annotbot.codemods.project.symbols import Branch, Symbol
+from annotbot.codemods.project.symbols import Branch, Module, Symbol
 from annotbot.codemods.types.model import NONE, UNION, Type, union
 
 TYPING_MODULES = ("typing", "typing_extensions")
@@ -19,6 +19,13 @@ _SUCCESSORS = {
     **{f"typing:{name}": f"collections:{name.lower()}" for name in ("DefaultDict", "Deque")},
     **{f"typing:{name}": f"contextlib:Abstract{name}" for name in ("AsyncContextManager", "ContextManager")},
     "typing:Text": "builtins:str",
+}
+#: typeshed no longer marks what came with these versions.
+_ADDED = {
+    **dict.fromkeys(["typing.Final", "typing.Literal", "typing.Protocol", "typing.SupportsIndex"], (3, 8)),
+    **dict.fromkeys(["typing.Annotated", "types.GenericAlias", "zoneinfo.ZoneInfo"], (3, 9)),
+    **dict.fromkeys(["typing.Concatenate", "typing.ParamSpec", "typing.TypeAlias", "typing.TypeGuard"], (3, 10)),
+    **dict.fromkeys(["types.EllipsisType", "types.NotImplementedType", "types.UnionType"], (3, 10)),
 }
 #: The views of a dict have no importable name: their public supertype, and the arguments that it keeps.
 _VIEWS = {
@@ -47,9 +54,16 @@ def typing_path(project: Project, name: str) -> ImportPath | None:
     for module_name in TYPING_MODULES:
         module = project.find(module_name)
         binding = module and module.binding(name)
-        if binding and Branch.UNCHECKED not in binding.branch:
+        if module and binding and not is_too_new(module, name):
             return ImportPath(module_name, name)
     return None
+
+
+def is_too_new(module: Module, name: str) -> bool:
+    """Whether the project's oldest Python lacks this name of a standard module."""
+    binding = module.binding(name)
+    is_marked = binding is not None and Branch.UNCHECKED in binding.branch
+    return is_marked or module.version < _ADDED.get(f"{module.name}.{name}", (0, 0))
 
 
 def is_same(found: Symbol | None, wanted: Symbol) -> bool:

@@ -28,6 +28,7 @@ class Layout:
         self._root = root
         self._environment = environment
         self._listing = cache(_listing)
+        self._script_roots = cache(self._plain_parents)
         python = [file for file in files if file.suffix in PYTHON_SUFFIXES]
         self._packages = {file.parent for file in python if file.stem == "__init__"}
         configured = [Path(os.path.normpath(root / name)) for name in source_roots]
@@ -78,8 +79,10 @@ class Layout:
 
     def find_beside(self, name: str, importer: Path) -> Path | None:
         """What a script imports from its own directory, or from one above it."""
-        directories = [parent for parent in importer.parents if parent.is_relative_to(self._root)]
-        return self._find([parent for parent in directories if parent not in self._packages], name.split("."))
+        return self._find(self._script_roots(importer), name.split("."))
+
+    def _plain_parents(self, path: Path) -> list[Path]:
+        return [parent for parent in path.parents if parent.is_relative_to(self._root) and parent not in self._packages]
 
     def find_standard(self, name: str) -> Path | None:
         return self._find([self._environment.typeshed / "stdlib"], name.split("."))
@@ -111,7 +114,8 @@ class Layout:
         namespace = None
         *packages, last = parts
         for root in roots:
-            if packages and packages[0] not in self._listing(root):
+            listed = self._listing(root)
+            if parts[0] not in listed and (packages or (f"{last}.py" not in listed and f"{last}.pyi" not in listed)):
                 continue
             directory = root.joinpath(*packages)
             names = self._listing(directory)

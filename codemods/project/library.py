@@ -6,6 +6,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,6 +22,8 @@ _QUOTED_WORD = re.compile(rb"['\"](\w+)['\"]")
 _WORD = re.compile(rb"\w+")
 _ALIAS = re.compile(rb"^ *(\w+) = (?:\w+\.)*(\w+)\s*(?:#|$)", re.MULTILINE)
 _DEFINITION = re.compile(rb"^(def|class|async) ", re.MULTILINE)
+_PRIVATE_IMPORT = re.compile(r"(?:from|import) (_\w+)")
+_STAR_SOURCE = re.compile(rb"from (\w[\w.]*) import \*")
 _RENAMING = re.compile(rb" as (\w+)")
 
 
@@ -35,8 +38,8 @@ class Library:
 
     def __init__(self, project: Project, top: Module) -> None:
         self._hints: dict[bytes, list[tuple[str, bytes]]] = defaultdict(list)
-        #: Modules whose exports cannot be told from their own text.
-        self._open_ended: list[str] = []
+        #: Modules whose exports cannot be told from their own text, with the absolute sources of their stars.
+        self._open_ended: dict[str, set[str]] = {}
         empty = filled = total = 0
         for name, path in _modules(project, top):
             data = project.data(path)
@@ -63,18 +66,35 @@ class Library:
         for original, exported in pairs:
             self._hints[original].append((module, exported))
         if b"import *" in data or b".__all__" in data:
-            self._open_ended.append(module)
+            self._open_ended[module] = {source.decode() for source in _STAR_SOURCE.findall(data)}
 
     def hints(self, home: str, name: str) -> set[tuple[str, str]]:
         """Modules, each with the name under which it may offer what `home` defines as `name`."""
         found = {(module, exported.decode()) for module, exported in self._hints.get(name.encode(), ())}
-        # A star import is looked into only close by: above the definition, beside that, or above another hint.
+        # Star imports are looked into above and beside the definition, above a hint, and where they name one.
         near = {home, *(module for module, _ in found)}
         above = {module.rsplit(".", depth)[0] for module in near for depth in range(module.count(".") + 1)}
         beside = {home.rsplit(".", depth)[0] for depth in range(1, home.count(".") + 1)}
         starred = [m for m in self._open_ended if m in above or "." not in m or m.rpartition(".")[0] in beside]
+        starred += [module for module, sources in self._open_ended.items() if not sources.isdisjoint(near)]
         twin = home.replace("._", ".").lstrip("_")
         return found | {(module, name) for module in (*starred, twin)}
+
+
+@cache
+def standard_fronts(typeshed: Path, private: str) -> list[str]:
+    """The public packages of the standard library that import one of its private modules."""
+    return sorted({top for top, imported in _standard_imports(typeshed) if private in imported})
+
+
+@cache
+def _standard_imports(typeshed: Path) -> list[tuple[str, set[str]]]:
+    root = typeshed / "stdlib"
+    paths = [*root.glob("[!_]*.pyi"), *root.glob("[!_]*/*.pyi")]
+    return [
+        (p.relative_to(root).parts[0].removesuffix(".pyi"), set(_PRIVATE_IMPORT.findall(p.read_text("utf-8"))))
+        for p in paths
+    ]
 
 
 def _modules(project: Project, top: Module) -> Iterator[tuple[str, Path]]:

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import ast
 import keyword
-import re
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
@@ -14,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from annotbot.codemods.errors import AnnotbotError
 from annotbot.codemods.project.habits import Habits
-from annotbot.codemods.project.library import Library, is_public_name
+from annotbot.codemods.project.library import Library, is_public_name, standard_fronts
 from annotbot.codemods.project.symbols import Branch, Class, Function, Import, Module, Origin, Symbol, Variable
 
 if TYPE_CHECKING:
@@ -129,18 +127,21 @@ class PublicPaths:
             is_above = home.startswith(f"{path.module}.")
             is_deep_home = path.module == home and "." in home
             place = not is_above and path.module != home.partition(".")[0], path.module.count("."), is_deep_home
-            return -offers[path], path.name != definition.name, -uses[path.module, path.name], place, path
+            is_aside = self._is_in_bare_package(path.module), path.name != definition.name
+            return -offers[path], is_aside, -uses[path.module, path.name], place, path
 
         return sorted(offers, key=order)
 
     def is_bypassed(self, path: ImportPath, definition: Definition) -> bool:
-        """Whether the path only looks public, as `pandas.core.frame` does: the library exports its contents elsewhere."""
+        """Whether the path only looks public, as `pandas.core.frame` does, whose contents are exported elsewhere."""
         if not self._has_front(path, definition):
             return False
         # One name that is passed on for convenience does not make its module internal.
-        kin = [c for c in definition.module.children if type(c) is type(definition) and not c.name.startswith("_")]
-        kin = [child for child in kin if child is definition.module.binding(child.name)] or [definition]
-        return 2 * sum(self._has_front(ImportPath(path.module, child.name), child) for child in kin) >= len(kin)
+        module = self._project.find(path.module) or definition.module
+        names = self._project.names.exports(module) or [child.name for child in module.children]
+        members = {name: self._project.names.member(module, name) for name in (*names, path.name) if name[:1] != "_"}
+        kin = [(ImportPath(path.module, n), m) for n, m in members.items() if isinstance(m, type(definition))]
+        return 2 * sum(self._has_front(other, member) for other, member in kin) >= len(kin)
 
     def _has_front(self, path: ImportPath, definition: Definition) -> bool:
         offers = self._all_offers(definition)
@@ -173,7 +174,7 @@ class PublicPaths:
             return Standing.PRIVATE
         is_home = not isinstance(definition, Module) and definition.module.name == path.module
         module = definition.module if is_home else self._project.find(path.module)
-        if module is None or self._project.names.member(module, path.name) is not definition:
+        if module is None or not self._stands_for(self._project.names.member(module, path.name), definition):
             return Standing.PRIVATE
         binding = module.binding(path.name)
         exports = self._project.names.exports(module)
@@ -204,6 +205,12 @@ class PublicPaths:
         gathers = not strict and (from_below or _is_front(module, binding.source))
         return Standing.OPEN if gathers and Branch.GUARDED not in binding.branch else Standing.PRIVATE
 
+    def _stands_for(self, member: Symbol | None, definition: Symbol) -> bool:
+        """A function may also be passed on as `name: Signature = function`."""
+        if isinstance(member, Variable) and member.value is not None and isinstance(definition, Function):
+            member = self._project.names.resolve(member.scope, member.value)
+        return member is definition
+
     def _library(self, module: str) -> Library | None:
         top = self._project.find(module.partition(".")[0])
         if top is not None and top not in self._libraries:
@@ -213,18 +220,10 @@ class PublicPaths:
     def _libraries_of(self, home: Module) -> Iterator[Library]:
         """Its own package and, for `_io` or `_pytest`, the public packages in front of it."""
         top = home.name.partition(".")[0]
-        names = [top]
+        names, typeshed = [top], self._project.environment.typeshed
         if top.startswith("_"):
-            names = [top.lstrip("_"), *(self._standard_fronts(top) if home.origin is Origin.STANDARD else ())]
+            names = [top.lstrip("_"), *(standard_fronts(typeshed, top) if home.origin is Origin.STANDARD else ())]
         return filter(None, map(self._library, filter(None, names)))
-
-    def _standard_fronts(self, private: str) -> Iterator[str]:
-        root = self._project.environment.typeshed / "stdlib"
-        statement = re.compile(rb"^ *(from|import) %s\b" % private.encode(), re.MULTILINE)
-        for path in sorted(root.glob("[!_]*.pyi")) + sorted(root.glob("[!_]*/*.pyi")):
-            top = path.relative_to(root).parts[0].removesuffix(".pyi")
-            if top in sys.stdlib_module_names and statement.search(self._project.data(path)):
-                yield top
 
     def is_forbidden(self, path: ImportPath) -> bool:
         return any(f"{path}.".startswith(f"{prefix}.") for prefix in self._project.options.private_paths)
@@ -237,7 +236,7 @@ class PublicPaths:
             if symbol is None:
                 continue  # Its package may not be installed here.
             module, _, name = wanted.rpartition(".")
-            if not module or self._project.names.absolute(wanted) not in (symbol, None):
+            if not module or ((found := self._project.names.absolute(wanted)) and not self._stands_for(found, symbol)):
                 raise AnnotbotError(f"public-paths: {wanted} is not the same definition as {written}")
             overrides[symbol] = ImportPath(module, name)
         return overrides

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import hashlib
-import io
 import re
 import sys
 import tokenize
@@ -68,7 +67,7 @@ class Source:
     def encoding(self) -> str:
         if self.path.suffix not in PYTHON_SUFFIXES:
             return "utf-8"
-        return tokenize.detect_encoding(io.BytesIO(self.data).readline)[0]
+        return tokenize.detect_encoding(iter(self.data.splitlines(keepends=True)).__next__)[0]
 
     @cached_property
     def text(self) -> str:

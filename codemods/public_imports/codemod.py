@@ -14,7 +14,7 @@ from annotbot.codemods.public_imports.context import NO_PUBLIC_PATH, Context, Ke
 from annotbot.codemods.public_imports.dotted import DottedPlan
 from annotbot.codemods.public_imports.equivalence import difference
 from annotbot.codemods.public_imports.examples import Snippet, render_example, snippets
-from annotbot.codemods.public_imports.names import plan_names
+from annotbot.codemods.public_imports.from_names import plan_names
 from annotbot.codemods.public_imports.rendering import render_file
 from annotbot.codemods.public_imports.rewrite import Rewrite
 
@@ -101,16 +101,17 @@ class PublicImports:
 def _outcomes(project: Project, path: Path) -> Iterator[Proposal[Rewrite] | Left]:
     plan = _plan(project, path)
     namesakes: Counter[str] = Counter()
+    file, package = project.relative(path), project.load(path).name.partition(".")[0]
     for verdict in plan.verdicts:
         if (outcome := verdict.outcome) is None:
             continue
-        key = f"{project.relative(path)}:{verdict.old}#{namesakes[verdict.old]}"
+        key = f"{file}:{verdict.old}#{namesakes[verdict.old]}"
         namesakes[verdict.old] += 1
         if isinstance(outcome, Rewrite):
             reason = IN_EXAMPLE if outcome.code in plan.snippets else SAME_OBJECT if verdict.runs else NEVER_RUNS
             yield Proposal(key, path, verdict.line, verdict.old, verdict.new, reason, outcome)
         elif outcome is NO_PUBLIC_PATH:
-            is_own = verdict.old.partition(".")[0] == project.load(path).name.partition(".")[0]
+            is_own = verdict.old.partition(".")[0] == package
             tally = "Private names used inside their own package" if is_own else "Private APIs with no public path"
             yield Left(key, path, verdict.line, verdict.old, outcome.why, outcome.reason, tally)
         else:

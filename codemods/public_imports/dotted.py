@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
-from annotbot.codemods.editing.namespace import Namespace
 from annotbot.codemods.editing.placement import has_future_import
 from annotbot.codemods.editing.statements import Imported
 from annotbot.codemods.hazards.reading import Reading
-from annotbot.codemods.project.habits import Habits
 from annotbot.codemods.project.library import is_public_name
 from annotbot.codemods.project.public import ImportPath
 from annotbot.codemods.project.symbols import Branch, Function, Import, Module, Scope
@@ -20,6 +17,7 @@ from annotbot.codemods.proposal import Splice, Why
 from annotbot.codemods.public_imports.context import Context, Kept, Verdict
 from annotbot.codemods.public_imports.identity import Identity
 from annotbot.codemods.public_imports.loading import imported_names
+from annotbot.codemods.public_imports.module_names import ModuleNames, imported_module, keeps_root
 from annotbot.codemods.public_imports.rebinding import Rebindings
 from annotbot.codemods.public_imports.rewrite import Move, Rewrite
 from annotbot.codemods.public_imports.sites import Use, dotted_uses
@@ -30,6 +28,7 @@ class DottedPlan:
         self._context = context
         self._project = context.project
         self._code = context.code
+        self._names = ModuleNames(context)
 
     def verdicts(self) -> Iterator[Verdict]:
         movable: dict[Import | None, list[tuple[Use, ImportPath]]] = defaultdict(list)
@@ -58,11 +57,7 @@ class DottedPlan:
             return Kept(Why.GUARDED, "the name is broken over several lines")
         if reason := safety.fallback(use.line) or safety.fallback(use.binding.node.lineno):
             return Kept(Why.GUARDED, reason)
-        if (
-            not self._is_one_module(use.binding)
-            or self._namespace.is_unsettled(use.scope, use.binding.name)
-            or self._is_hidden(use)
-        ):
+        if not self._names.is_plain(use.binding, use.scope):
             return Kept(Why.GUARDED, f"`{use.binding.name}` means more than one thing in this file")
         if not self._runs(use):
             return None
@@ -70,27 +65,6 @@ class DottedPlan:
             return Kept(Why.MANUAL, reason)
         reason = safety.cycle(new.module)
         return Kept(Why.GUARDED, reason) if reason else None
-
-    @cached_property
-    def _namespace(self) -> Namespace:
-        return Namespace(self._project, self._code)
-
-    def _is_one_module(self, binding: Import) -> bool:
-        group = binding.scope.bindings[binding.name]
-        return all(isinstance(other, Import) and other.dotted == binding.dotted for other in group)
-
-    def _is_hidden(self, use: Use) -> bool:
-        """Whether a lambda's parameter or a comprehension's variable has the name too."""
-        return use.binding.name in self._inline_names
-
-    @cached_property
-    def _inline_names(self) -> set[str]:
-        nodes = self._code.source.nodes
-        targets = [node for loop in nodes(ast.comprehension) for node in ast.walk(loop.target)]
-        parameters = [node for function in nodes(ast.Lambda) for node in ast.walk(function.args)]
-        return {n.id for n in targets if isinstance(n, ast.Name)} | {
-            n.arg for n in parameters if isinstance(n, ast.arg)
-        }
 
     def _runs(self, use: Use) -> bool:
         """An annotation that is deferred does not, unless something reads its function's annotations."""
@@ -126,7 +100,7 @@ class DottedPlan:
         """The import that is there for the use's private module."""
         for binding in use.binding.scope.bindings[use.binding.name]:
             if isinstance(binding, Import):
-                module = self._project.find(_imported(binding), self._code)
+                module = self._project.find(imported_module(binding), self._code)
                 is_for_it = module is not None and f"{use.target.old.module}.".startswith(f"{module.name}.")
                 if module and is_for_it and (module.name == use.target.old.module or not is_public_name(module.name)):
                     return binding
@@ -143,16 +117,14 @@ class DottedPlan:
     def _through_bound(self, use: Use, new: ImportPath, leaving: Import | None) -> str | None:
         """The public path by way of a module that the file has imported anyway."""
         module = self._context.local_name(new.module)
-        is_own_root = not _keeps_root(use.binding) and leaving is None
+        is_own_root = not keeps_root(use.binding) and leaving is None
         for binding in sorted(self._context.imports, key=lambda b: -len(b.dotted)):
             if binding is leaving or not f"{module}.".startswith(f"{binding.dotted}."):
                 continue
             if is_own_root and binding.name != use.binding.name and self._would_be_unused(use):
                 continue
             chosen = self._project.names.binding(use.scope, binding.name)
-            if chosen is None or chosen.scope is not binding.scope or not self._is_one_module(binding):
-                continue
-            if binding.name in self._inline_names or self._namespace.is_unsettled(use.scope, binding.name):
+            if chosen is None or chosen.scope is not binding.scope or not self._names.is_plain(binding, use.scope):
                 continue
             if self._is_in_place(binding, use) and self._offers(binding, new.module, use):
                 return f"{binding.name}{module.removeprefix(binding.dotted)}.{new.name}"
@@ -160,7 +132,7 @@ class DottedPlan:
 
     def _would_be_unused(self, use: Use) -> bool:
         """Whether every mention of the use's first name might go, and leave its import behind."""
-        return self._mentions(use.binding) <= self._private_uses[use.binding.name]
+        return self._names.mentions(use.binding) <= self._private_uses[use.binding.name]
 
     @cached_property
     def _private_uses(self) -> dict[str, int]:
@@ -181,7 +153,7 @@ class DottedPlan:
 
     def _offers(self, binding: Import, module: str, use: Use) -> bool:
         """Whether the module is an attribute of the binding, for the interpreter and for a checker."""
-        if f"{_imported(binding)}.".startswith(f"{self._context.local_name(module)}."):
+        if f"{imported_module(binding)}.".startswith(f"{self._context.local_name(module)}."):
             return True
         owner = self._project.find(binding.dotted, self._code)
         for part in self._context.local_name(module).removeprefix(binding.dotted).split(".")[1:]:
@@ -191,20 +163,11 @@ class DottedPlan:
             owner = member
         return not self._runs(use) or module in self._context.safety.loaded(imported_names(self._code, binding.node))
 
-    def _mentions(self, binding: Import) -> int:
-        """How often the file's text has the imported module's name, outside imports. Strings and comments count."""
-        written = binding.alias.name if _keeps_root(binding) else binding.name
-        pattern = re.compile(rf"(?<![\w.]){re.escape(written)}\b")
-        source = self._code.source
-        statements = {other.node for other in self._context.imports}
-        inside = sum(len(pattern.findall(source.text, *source.span(node))) for node in statements)
-        return len(pattern.findall(source.text)) - inside
-
     def _with_import(self, loader: Import, group: list[tuple[Use, ImportPath]]) -> Verdict | None:
         """Where nothing else needs the private module, its import makes way for the public one."""
-        if self._mentions(loader) != len(group) or (not _keeps_root(loader) and self._is_passed_on(loader)):
+        if self._names.mentions(loader) != len(group) or (not keeps_root(loader) and self._names.is_passed_on(loader)):
             return None
-        old = self._project.find(_imported(loader), self._code)
+        old = self._project.find(imported_module(loader), self._code)
         for module in sorted({new.module for _, new in group}, key=lambda name: (-len(name), name)):
             if old is None or (
                 self._context.runs(loader)
@@ -251,48 +214,22 @@ class DottedPlan:
         bound = move.name.bound
         meaning = self._project.find(local if alias or move.source else bound, self._code)
         for scope in scopes:
-            is_taken = bound != loader.name and not self._namespace.is_free(scope, bound, meaning)
+            is_taken = bound != loader.name and not self._names.namespace.is_free(scope, bound, meaning)
             if is_taken and self._project.names.lookup(scope, bound) is not meaning:
                 return None
         # An import inside a function makes its name local there, also on the lines above it.
         if bound != loader.name and (
-            bound in self._inline_names
-            or (loader.scope is not self._code and not self._namespace.is_free(loader.scope, bound, meaning))
+            bound in self._names.inline_names
+            or (loader.scope is not self._code and not self._names.namespace.is_free(loader.scope, bound, meaning))
         ):
             return None
-        if _keeps_root(loader) and bound != loader.name and self._is_needed(loader):
+        if keeps_root(loader) and bound != loader.name and self._is_needed(loader):
             return None
         return move, alias or (last if move.source else local)
 
     def _is_needed(self, loader: Import) -> bool:
         """Whether the top-level name that `import a.b` binds has other uses."""
-        return "." in loader.alias.name or self._is_passed_on(loader)
-
-    def _is_passed_on(self, loader: Import) -> bool:
-        """Whether other files may get the imported module from this one."""
-        if loader.scope is not self._code or self._context.is_example:
-            return False
-        if self._code.is_package or loader.alias.asname == loader.alias.name or self._namespace.heirs:
-            return True
-        if self._project.view(Habits).uses[self._code.name, loader.name]:
-            return True
-        attribute = f".{loader.name}".encode()
-        own = self._code.name.rpartition(".")[2].encode()
-        others = (self._project.data(path) for path in self._project.files if path != self._code.path)
-        taken = re.compile(
-            rb"\b%s(%s\b|\b[^\n]*\b%s\b| as )" % (re.escape(own), re.escape(attribute), re.escape(attribute[1:]))
-        )
-        return any(own in data and attribute[1:] in data and taken.search(data) for data in others)
-
-
-def _imported(binding: Import) -> str:
-    """The module that the statement asks for."""
-    return binding.dotted if binding.attribute else binding.alias.name
-
-
-def _keeps_root(binding: Import) -> bool:
-    """`import a.b`, which binds `a`."""
-    return binding.attribute is None and binding.alias.asname is None
+        return "." in loader.alias.name or self._names.is_passed_on(loader)
 
 
 def _is_deferred(scope: Scope, outer: Scope) -> bool:

@@ -4,15 +4,20 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+
+import msgspec
 
 from annotbot.codemods.project.branches import is_type_checking, last_name
 from annotbot.codemods.project.facts import Extractor
 from annotbot.codemods.project.index import Project
+from annotbot.codemods.project.source import Source
 from annotbot.codemods.project.symbols import FunctionNode, Module
 
+_STORED = "installed-imports"
 _LOADERS = {"import_module", "__import__"}
 
 
@@ -57,10 +62,14 @@ def _imports(module: Module) -> _Imports:
             scanned.add(top)
         elif len(call.args) + len(call.keywords) > 1 or "__" in ast.unparse(first) or "_modules(" in module.source.text:
             scanned.add(package)
-    always = [
-        name for n in module.body if isinstance(n, ast.Import | ast.ImportFrom) for name in imported_names(module, n)
-    ]
-    return _Imports(always, sorted(ever), sorted(scanned), all(map(_is_inert, module.body)))
+    return replace(_top_level(module), ever=sorted(ever), scanned=sorted(scanned))
+
+
+def _top_level(module: Module) -> _Imports:
+    """All that matters of an installed module, which cannot reach the project's files."""
+    statements = [node for node in module.body if isinstance(node, ast.Import | ast.ImportFrom)]
+    always = [name for node in statements for name in imported_names(module, node)]
+    return _Imports(always, [], [], all(map(_is_inert, module.body)))
 
 
 def _is_inert(node: ast.stmt) -> bool:
@@ -110,9 +119,24 @@ class Loading:
 
     def _of(self, name: str) -> _Imports | None:
         if name not in self._imports:
-            module = None if self.is_own(name) else self._project.running(name)
-            self._imports[name] = _imports(module) if module else self._own[name][1] if self.is_own(name) else None
+            self._imports[name] = self._own[name][1] if self.is_own(name) else self._installed(name)
         return self._imports[name]
+
+    def _installed(self, name: str) -> _Imports | None:
+        """Kept between runs, since importing a large library runs hundreds of its files."""
+        path = self._project.layout.find_running(name)
+        if path is None:
+            return None
+        key = f"{name} {path.name} {Source(path, self._project.data(path)).digest}"
+        if key not in self._stored and (module := self._project.running(name)):
+            self._stored[key] = _top_level(module)
+        return self._stored.get(key)
+
+    @cached_property
+    def _stored(self) -> dict[str, _Imports]:
+        with suppress(msgspec.MsgspecError):
+            return msgspec.msgpack.decode(self._project.store.read(_STORED) or b"", type=dict[str, _Imports])
+        return {}
 
     def modules(self, dotted: Iterable[str], importer: Path | None = None) -> Iterator[str]:
         """The modules among imported names, with the packages above them."""
@@ -152,7 +176,7 @@ class Loading:
         if (name, surely) not in self._closures:
             top, parent = name.partition(".")[0], name.rpartition(".")[0]
             found = {name, *(self._closure(parent, surely) if parent else ())}
-            pending = [name]
+            pending, known = [name], len(self._stored)
             while pending:
                 current = pending.pop()
                 if current.partition(".")[0].lstrip("_") == top.lstrip("_") or self.is_own(current):
@@ -160,6 +184,8 @@ class Loading:
                     found |= fresh
                     pending += fresh
             self._closures[name, surely] = frozenset(found)
+            if len(self._stored) > known:
+                self._project.store.write(_STORED, msgspec.msgpack.encode(self._stored))
         return self._closures[name, surely]
 
     def surely_loads(self, name: str) -> frozenset[str]:

@@ -147,8 +147,12 @@ class _Mover:
         other = outline(entry.node)
         if any(name.name == "*" for name in other.names):
             return False
-        is_plain = statement.module is None and other.module is None and not statement.names[0].alias
-        if {name.bound for name in statement.names} & {name.bound for name in other.names} and not is_plain:
+        is_alike = statement.module == other.module
+        rivals = {name.bound for name in other.names if not is_alike or name.alias}
+        if any(
+            name.bound in rivals or (name.alias and name.bound in {n.bound for n in other.names})
+            for name in statement.names
+        ):
             return False
         if not runs:
             return True

@@ -1,0 +1,122 @@
+"""`annotbot imports` on real packages, with checks that do not rely on its own verification.
+
+python -m benchmarks.imports [PACKAGE...]
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import resource
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from annotbot.codemods.public_imports.codemod import IN_EXAMPLE, NEVER_RUNS, SAME_OBJECT
+from benchmarks.environments import environment, site_packages
+from benchmarks.importing import import_failures, module_names
+
+_DATA = ["scikit-learn==1.9.1", "imbalanced-learn==0.14.2", "pandas==3.1.2", "geopandas==1.2.1"]
+_OTHERS = [*_DATA, "sqlalchemy==2.1.10", "sqlalchemy-utils==0.43.0", "alembic==1.17.2", "pytest", "matplotlib"]
+#: Each package, and the environment that holds it.
+PACKAGES = {
+    "paddle": ("imports-paddle", ["paddlepaddle==3.3.1", "setuptools"]),
+    **dict.fromkeys(["imblearn", "geopandas", "sqlalchemy_utils", "alembic"], ("imports-others", _OTHERS)),
+}
+
+_COMPARER = """
+import importlib, json, sys
+def named(path):
+    module, _, name = path.rpartition(".")
+    return getattr(importlib.import_module(module), name)
+print(json.dumps([pair for pair in json.load(sys.stdin) if named(pair[0]) is not named(pair[1])]))
+"""
+
+
+def timed(command: list[Any], cwd: Path) -> tuple[Any, float]:
+    """The command's JSON output, and its processor time."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    run = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    if run.returncode > 1:
+        sys.exit(run.stderr)
+    return json.loads(run.stdout), after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def errors(python: Path, root: Path) -> tuple[Counter[tuple[str, str]], float]:
+    """pyright's errors by file and rule."""
+    report, seconds = timed([sys.executable, "-m", "pyright", "--outputjson", "--pythonpath", python, "."], root)
+    found = [entry for entry in report["generalDiagnostics"] if entry["severity"] == "error"]
+    return Counter((entry["file"], entry.get("rule", "")) for entry in found), seconds
+
+
+def different_objects(python: Path, root: Path, pairs: list[tuple[str, str]]) -> list[list[str]]:
+    variables = {**os.environ, "PYTHONPATH": str(root)}
+    command = [python, "-B", "-Wignore", "-c", _COMPARER]
+    run = subprocess.run(command, env=variables, input=json.dumps(pairs), stdout=subprocess.PIPE, text=True, check=True)
+    return json.loads(run.stdout.splitlines()[-1])
+
+
+def measure(package: str, root: Path) -> bool:
+    python = environment(*PACKAGES[package])
+    shutil.copytree(site_packages(python) / package, root / package, ignore=shutil.ignore_patterns("__pycache__"))
+    names = module_names(root)
+    old_errors, pyright_seconds = errors(python, root)
+    old_failures = import_failures(python, root, names)
+
+    command = [sys.executable, "-m", "annotbot", "imports", ".", "--python", python, "--format", "json", "--no-cache"]
+    _, preview_seconds = timed([*command, "--check", "--no-verify"], root)
+    report, _ = timed(command, root)
+    again, _ = timed([*command, "--check", "--no-verify"], root)
+
+    new_errors = errors(python, root)[0] - old_errors
+    broken = import_failures(python, root, names).keys() - old_failures.keys()
+    # An order of imports can hide a cycle, so a file whose running code changed is also imported first.
+    running = {edit["path"] for edit in report["written"] if edit["reason"] == SAME_OBJECT}
+    edited = {path.removesuffix(".py").removesuffix("/__init__").replace("/", ".") for path in running}
+    for name in sorted(edited.intersection(names) - old_failures.keys()):
+        broken |= import_failures(python, root, [name]).keys()
+    pairs = {
+        pair
+        for edit in report["written"]
+        if edit["reason"] != NEVER_RUNS
+        for pair in zip(edit["subject"].split(", "), edit["summary"].split(", "), strict=True)
+    }
+    different = different_objects(python, root, sorted(pairs))
+
+    written = Counter(edit["reason"] for edit in report["written"])
+    left = Counter(entry["why"] for entry in report["left"])
+    unsettled = len(again["written"]) - len(report["held"])
+    print(
+        f"{package}: rewritten {written[SAME_OBJECT]} that run, {written[NEVER_RUNS]} that do not, "
+        f"{written[IN_EXAMPLE]} in examples; held {len(report['held'])}\n"
+        f"  left: {left['blank']} with no public path, {left['guarded']} guarded, {left['manual']} not proved the same\n"
+        f"  new pyright errors {new_errors.total()} {sorted(new_errors)}\n"
+        f"  modules that stopped importing {len(broken)} of {len(names) - len(old_failures)} {sorted(broken)}\n"
+        f"  different objects {len(different)} of {len(pairs)} {different}; edits of a second run {unsettled}\n"
+        f"  --no-verify {preview_seconds:.1f} s, {preview_seconds / pyright_seconds:.2f} of a pyright pass",
+        flush=True,
+    )
+    return not (new_errors or broken or different or unsettled)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("packages", nargs="*", metavar="PACKAGE", help=", ".join(PACKAGES))
+    packages = parser.parse_args().packages or list(PACKAGES)
+    if unknown := set(packages) - set(PACKAGES):
+        parser.error(f"no such package: {', '.join(sorted(unknown))}")
+    passed = True
+    for package in packages:
+        with tempfile.TemporaryDirectory() as scratch:
+            passed &= measure(package, Path(scratch).resolve())
+    sys.exit(not passed)
+
+
+if __name__ == "__main__":
+    main()
