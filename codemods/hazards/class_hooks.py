@@ -1,8 +1,9 @@
-"""A metaclass, or `__init_subclass__` in a base, is handed every class below it, with no decorator in sight."""
+"""A metaclass or a base is handed every class below it, with no decorator in sight."""
 
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator
 
 from annotbot.codemods.hazards import readers
@@ -12,8 +13,9 @@ from annotbot.codemods.hazards.readers import EVERY_MEMBER, ITSELF
 from annotbot.codemods.hazards.values import Values
 from annotbot.codemods.project.branches import last_name
 from annotbot.codemods.project.index import Project
-from annotbot.codemods.project.symbols import Class, Function
+from annotbot.codemods.project.symbols import Class, Function, Origin
 
+_INSPECTS = re.compile(rb"get_type_hints|__annotations__|signature\(|getargspec")
 #: Bases whose hooks or constructor read the methods of a subclass.
 _READING_BASES = {
     "torch.jit.ScriptModule": readers.TORCHSCRIPT,
@@ -36,6 +38,10 @@ def _hooks(project: Project, cls: Class) -> Iterator[Step]:
         hook = ancestor.binding("__init_subclass__")
         if ancestor is not cls and isinstance(hook, Function) and hook.receiver:
             yield Place(hook, hook.receiver.arg)
+        if ancestor.module.origin is Origin.INSTALLED and _INSPECTS.search(ancestor.module.source.data):
+            # The project's own bases are covered by following their reads back.
+            methods = (child for child in ancestor.children if isinstance(child, Function))
+            yield from (Place(method, method.receiver.arg) for method in methods if method.receiver)
         for node in _metaclasses(ancestor):
             for metaclass in values.of(ancestor.scope, node):
                 if isinstance(metaclass, Class):

@@ -38,7 +38,7 @@ class Guards:
         """Why the slot cannot take this type, though it may take another."""
         module = slot.function.module
         listed = self._project.view(Namespaces).listed(module)
-        if listed and _needs_import(module, type_):
+        if listed and "TYPE_CHECKING" not in module.bindings and _needs_import(module, type_):
             return listed
         return self._project.view(TorchScript).type_reason(slot, type_)
 

@@ -168,7 +168,7 @@ class Handling:
                 yield from self.use(scope, call, part)
             elif dotted == "builtins.str" and part == CALLED and runs_text(scope.module):
                 yield Read(scope.fullname, readers.SIGNATURE, part)
-            elif holds_arguments(dotted):
+            elif holds_arguments(dotted) or (dotted == "builtins.type" and part == ITSELF):
                 yield from self.use(scope, call, part)
         if any(isinstance(callee, Function) for callee in callees):
             yield from self.use(scope, call, part)

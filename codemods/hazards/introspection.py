@@ -12,15 +12,25 @@ from annotbot.codemods.hazards import readers
 from annotbot.codemods.hazards.handling import ANNOTATION_FIELDS, SIGNATURE_FIELDS, Handling, Read, is_copied, runs_text
 from annotbot.codemods.hazards.kinds import Foreign, Instance, Signature, Value
 from annotbot.codemods.hazards.origins import Origins
-from annotbot.codemods.hazards.readers import CALLED, ITSELF, READING_PACKAGES
-from annotbot.codemods.hazards.syntax import arguments_of
+from annotbot.codemods.hazards.readers import CALLED, ITSELF, READING_PACKAGES, TELLING_METHODS
+from annotbot.codemods.hazards.syntax import arguments_of, puts
 from annotbot.codemods.hazards.values import Evaluation, Values
 from annotbot.codemods.project.branches import last_name
 from annotbot.codemods.project.facts import Extractor
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.project.symbols import Class, Function, Module, Scope
 
-_READER_NAMES = {"get_type_hints", "get_annotations", "getargspec", "to_static", "script", "custom_op", "add_api_route"}
+_READER_NAMES = {
+    "get_type_hints",
+    "get_annotations",
+    "getargspec",
+    "to_static",
+    "script",
+    "custom_op",
+    "jit",
+    "builds",
+    *TELLING_METHODS,
+}
 _INSPECTS = re.compile(rb"\b(inspect|signature|parameters|empty)\b")
 #: They read annotations only through a few names, and are called all over the projects that use them.
 _MOSTLY_HARMLESS = {package for package in READING_PACKAGES if not readers.listed_reader(package)} - {"pydantic"}
@@ -79,8 +89,19 @@ def _reader_calls(module: Module) -> list[ast.Call]:
     return [call for call in calls if last_name(call.func) in names]
 
 
+def _overrides(module: Module) -> list[tuple[Scope, ast.expr]]:
+    """What is put in a FastAPI app's `dependency_overrides`."""
+    if b"dependency_overrides" not in module.source.data:
+        return []
+    nodes = (*module.source.nodes(ast.Assign), *module.source.nodes(ast.Call))
+    found = (value for node in nodes for holder, value in puts(node) if last_name(holder) == "dependency_overrides")
+    return [(module.scope_at(value), value) for value in found]
+
+
 def _introspects(module: Module) -> bool:
-    return _WORDS.search(module.source.data) is not None and (any(_field_reads(module)) or bool(_reader_calls(module)))
+    if _WORDS.search(module.source.data) is None:
+        return False
+    return any(_field_reads(module)) or bool(_reader_calls(module) or _overrides(module))
 
 
 _INTROSPECTS = Extractor("introspects", bool, _introspects)
@@ -110,6 +131,9 @@ class Introspection:
 
     def _follow_calls(self, module: Module) -> None:
         handling = self._project.view(Handling)
+        for scope, override in _overrides(module):
+            read = Read("fastapi", readers.SIGNATURE, CALLED)
+            self._record(Origins(self._values).expression(scope, override), read)
         for call in _reader_calls(module):
             scope = module.scope_at(call)
             callees = [callee for callee in self._values.of(scope, call.func) if isinstance(callee, Foreign)]

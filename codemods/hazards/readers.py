@@ -83,6 +83,11 @@ _HARMLESS = """abc attr attrs click contextlib2 decorator deprecated django flas
     fastapi.FastAPI.on_event fastapi.FastAPI.exception_handler fastapi.FastAPI.add_exception_handler
     typer.echo typer.secho"""
 
+#: Attributes that tell their library, on an object that cannot be traced.
+TELLING_METHODS = {
+    name: f"fastapi.FastAPI.{name}" for name in ("add_api_route", "add_api_websocket_route", "dependency_overrides")
+}
+
 _TABLE: dict[str, Reader | None] = {
     **dict.fromkeys(_HARMLESS.split()),
     **{name: reader for reader, names in _READERS.items() for name in names.split()},

@@ -11,6 +11,7 @@ from annotbot.codemods.hazards.handling import Read
 from annotbot.codemods.hazards.introspection import Introspection
 from annotbot.codemods.hazards.readers import EVERY_MEMBER, TORCHSCRIPT, UNREADABLE, UNTRACED
 from annotbot.codemods.hazards.values import Values
+from annotbot.codemods.hazards.wrappers import Wrappers
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.project.symbols import Class, Function, Origin, Scope
 
@@ -47,6 +48,8 @@ class Reading:
             if isinstance(scope, Class | Function):
                 found += decorator_reads(self._project, scope)
                 found += self._project.view(Arguments).reads(scope)
+            if isinstance(scope, Function):
+                found += self._project.view(Wrappers).reads(scope)
             if isinstance(scope, Class):
                 found += hook_reads(self._project, scope)
             self._direct[scope] = [*found, *self._project.view(Introspection).reads.get(scope, ())]

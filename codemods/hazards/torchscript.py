@@ -88,15 +88,10 @@ class TorchScript:
     @cached_property
     def _scriptable(self) -> dict[Function, Function]:
         classes = [cls for module in self._modules(re.compile(rb"def forward\b")) for cls in module.classes]
+        methods = [child for cls in classes if self._is_torch_module(cls) for child in cls.children]
         # Properties are compiled whether or not `forward` reads them.
-        methods = [(cls, child) for cls in classes for child in cls.children if isinstance(child, Function)]
-        return self._with_callees(
-            method
-            for cls, method in methods
-            if (method.name == "forward" or method.is_property)
-            and _can_be_scripted(method)
-            and self._is_torch_module(cls)
-        )
+        roots = (m for m in methods if isinstance(m, Function) and (m.name == "forward" or m.is_property))
+        return self._with_callees(filter(_can_be_scripted, roots))
 
     def _is_torch_module(self, cls: Class) -> bool:
         names = (base.dotted if isinstance(base, Foreign) else base.fullname for base in self._values.ancestry(cls))

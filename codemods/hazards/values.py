@@ -19,7 +19,7 @@ from annotbot.codemods.hazards.conduits import (
     holds_arguments,
 )
 from annotbot.codemods.hazards.kinds import Foreign, Instance, Signature, Value
-from annotbot.codemods.hazards.readers import is_listed, listed_reader
+from annotbot.codemods.hazards.readers import TELLING_METHODS, is_listed, listed_reader
 from annotbot.codemods.hazards.syntax import Syntax, arguments_of, constant_start, puts
 from annotbot.codemods.project.branches import name_parts
 from annotbot.codemods.project.index import Project
@@ -105,8 +105,11 @@ class Evaluation:
                 iterated = self.syntax.iterated(scope, node)
                 yield from self.expression(scope, iterated) if iterated else self._name(scope, name)
             case ast.Attribute(value=base, attr=name):
-                for owner in self.expression(scope, base):
+                owners = self.expression(scope, base)
+                for owner in owners:
                     yield from self.member(owner, name)
+                if not owners and name in TELLING_METHODS:
+                    yield Foreign(TELLING_METHODS[name])
             case ast.Call():
                 yield from self._call(scope, node)
             case ast.IfExp(body=first, orelse=second) | ast.BinOp(left=first, right=second):
