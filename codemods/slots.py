@@ -32,6 +32,11 @@ class Slot:
         return self.annotation is not None
 
     @property
+    def is_starred(self) -> bool:
+        """`*args` or `**kwargs`, which are annotated by their elements."""
+        return self.node is self.function.node.args.vararg or self.node is self.function.node.args.kwarg
+
+    @property
     def line(self) -> int:
         return self.node.lineno
 

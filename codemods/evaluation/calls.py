@@ -206,12 +206,14 @@ class Calls:
 
     def returns(self, function: Function) -> Type:
         """As declared or decided; else as the body shows."""
-        evaluator = self._evaluator
-        if (declared := evaluator.declared(function, None)) is not None:
+        return self._evaluator.shared((function.node, "result"), lambda: self._returns(function))
+
+    def _returns(self, function: Function) -> Type:
+        if (declared := self._evaluator.declared(function, None)) is not None:
             return self._reader.expand(declared)
         if function.module.is_stub or function.module.origin is not Origin.PROJECT or is_placeholder(function):
             return ANY
-        return evaluator.shared((function, "return"), lambda: body_result(evaluator.frame(function), function))
+        return body_result(self._evaluator.frame(function), function)
 
     def as_callable(self, handle: Type) -> Type:
         function = self._members.held(handle)

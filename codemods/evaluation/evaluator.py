@@ -31,6 +31,7 @@ class Evaluator:
         self._decided: dict[ast.AST, Type] = {}
         self._frames: dict[Scope, Frame] = {}
         self._shared: dict[object, Type] = {}
+        self._final: set[object] = set()
         self._readers: dict[object, set[object]] = defaultdict(set)
         #: The frame or shared result that is being computed.
         self.active: object = None
@@ -52,10 +53,13 @@ class Evaluator:
         for node, type_ in types:
             self._decided[node] = type_
             pending.append(node)
+            # Callers saw this result already, so there is nothing to tell them, now or later.
+            if self._shared.get((node, "result")) == self.reader.expand(type_):
+                self._final.add((node, "result"))
         stale: set[object] = set()
         while pending:
             for reader in self._readers.pop(pending.pop(), ()):
-                if reader not in stale:
+                if reader not in stale and reader not in self._final:
                     stale.add(reader)
                     pending.append(reader)
                     self._shared.pop(reader, None)

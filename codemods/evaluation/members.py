@@ -11,7 +11,7 @@ from annotbot.codemods.project.branches import last_name
 from annotbot.codemods.project.flow_values import Assigned, Value
 from annotbot.codemods.project.symbols import Class, Function, Import, Module, Symbol, Variable
 from annotbot.codemods.types.model import ANY, NEVER, NONE, SELF, STR, TYPE, UNION, Type, generic, members, union
-from annotbot.codemods.types.reading import substitute
+from annotbot.codemods.types.reading import new_type_base, substitute
 from annotbot.codemods.types.relations import widened
 
 if TYPE_CHECKING:
@@ -58,6 +58,8 @@ class Members:
 
     def _variable(self, variable: Variable) -> Type:
         scope = variable.scope
+        if new_type_base(variable):
+            return generic(TYPE, self._reader.named(variable))
         if variable.annotation is not None and not isinstance(variable.node, ast.arg):
             if last_name(variable.annotation) == "TypeAlias" and variable.value is not None:
                 return generic(TYPE, self._reader.expand(self._reader.read(scope, variable.value)))

@@ -103,7 +103,7 @@ def item(frame: Frame, container: Type, index: ast.expr) -> Type:
 
 
 def _item(frame: Frame, container: Type, index: ast.expr) -> Type:
-    if container == ANY or container.name == TYPE or container == STR:
+    if container in (ANY, STR) or container.name == TYPE:
         return container
     sliced = isinstance(index, ast.Slice)
     if container.name == LIST:

@@ -26,6 +26,8 @@ def body_clues(evaluator: Evaluator, slot: Slot, uses: list[Use]) -> Iterator[Cl
         for source, type_ in _observe(evaluator, use):
             found = type_ if source is Source.CLOSED_SET else evaluator.calls.exported(type_)
             yield Clue(source, found, use.function.module.path, use.node.lineno)
+    if slot.is_starred:
+        return
     frame = evaluator.frame(function)
     for value in frame.flow.assigned.get(slot.name, ()):
         if isinstance(value, Assigned):
@@ -46,6 +48,11 @@ def _attribute_clues(evaluator: Evaluator, function: Function, name: str) -> Ite
     found = evaluator.calls.exported(evaluator.members.field(cls, name)) if declared is None else declared
     if known := [member for member in members(found) if member != ANY]:
         yield Clue(Source.ATTRIBUTE, union(known), *place, weight=1.0 if declared is None else 4.0)
+
+
+def checked_types(evaluator: Evaluator, uses: list[Use]) -> list[Type]:
+    calls = [use for use in uses if isinstance(use.parent, ast.Call)]
+    return [type_ for use in calls for source, type_ in _observe(evaluator, use) if source is Source.CHECKED]
 
 
 def is_tested_for_none(use: Use) -> bool:

@@ -16,7 +16,7 @@ class Source(StrEnum):
     DOCSTRING = "docstring"
     PROSE = "docstring prose"
     LISTED_VALUES = "documented values"
-    SPECIAL = "special method"
+    SPECIAL = "protocol"
     CALLER = "caller"
     POSSIBLE_CALLER = "call by the same name"
     FORWARDED = "passed on"

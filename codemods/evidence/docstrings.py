@@ -14,7 +14,7 @@ from annotbot.codemods.project.catalogue import Catalogue
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.project.symbols import Class, Function, Module
 from annotbot.codemods.slots import Kind, Slot
-from annotbot.codemods.types.model import ANY, ITERATOR, NEVER, NONE, Type, generic, members, without
+from annotbot.codemods.types.model import ANY, DICT, ITERATOR, LIST, NEVER, NONE, TUPLE, Type, generic, members, without
 from annotbot.codemods.types.reading import TypeReader
 
 _CUSTOMARY_IMPORTS = {"np": "numpy", "pd": "pandas", "npt": "numpy.typing"}
@@ -73,6 +73,10 @@ class Docstrings:
         if entry is None:
             return
         stated = self.stated(function, slot.name)
+        if slot.is_starred:  # Docstrings often give the type of the whole tuple or dict.
+            stated = _element(stated)
+            yield from [Clue(Source.DOCSTRING, stated, *place)] if stated != ANY else ()
+            return
         if ANY in members(stated) and entry.type:
             yield Clue(Source.DOCSTRING, ANY, *place)
         if without(stated, ANY) not in (NEVER, NONE) or (stated == NONE and slot.kind is Kind.RETURN):
@@ -108,3 +112,9 @@ class Docstrings:
             if found != ANY and found.name != "builtins:object":
                 return found
         return ANY
+
+
+def _element(whole: Type) -> Type:
+    if whole.name in (DICT, LIST, TUPLE):
+        return whole.args[-1 if whole.name == DICT else 0] if whole.args else ANY
+    return whole

@@ -44,11 +44,11 @@ class Families:
 
 def counterpart(slot: Slot, other: Function) -> ast.arg | None:
     """The other function's parameter of the same name, or else at the same place of a signature as long."""
-    named = next((parameter for parameter in other.parameters if parameter.arg == slot.name), None)
+    found = next((parameter for parameter in other.parameters if parameter.arg == slot.name), None)
     own = slot.function.parameters
-    if named is not None or len(own) != len(other.parameters) or other.name in CONSTRUCTORS:
-        return named
-    return next(theirs for ours, theirs in zip(own, other.parameters, strict=True) if ours is slot.node)
+    if found is None and len(own) == len(other.parameters) and other.name not in CONSTRUCTORS:
+        found = next(theirs for ours, theirs in zip(own, other.parameters, strict=True) if ours is slot.node)
+    return found if slot.is_starred == (found in (other.node.args.vararg, other.node.args.kwarg)) else None
 
 
 def family_clues(evaluator: Evaluator, slot: Slot) -> Iterator[Clue]:

@@ -41,6 +41,8 @@ Guess = Callable[[str], Type]
 
 
 def structure_clues(evaluator: Evaluator, slot: Slot, uses: list[Use], guess: Guess) -> Iterator[Clue]:
+    if slot.is_starred:
+        return
     needed = {name for use in uses if (name := needs(use))}
     for type_ in _shapes(evaluator, slot, uses, needed, guess):
         yield Clue(Source.STRUCTURE, evaluator.calls.exported(type_), slot.function.module.path, slot.line)

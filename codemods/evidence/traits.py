@@ -21,8 +21,7 @@ def _name(slot: Slot) -> tuple[str, str]:
     if slot.kind is Kind.RETURN:
         name = slot.function.name
         return "()", name if name.endswith("__") else name.strip("_")
-    starred = slot.node in (slot.function.node.args.vararg, slot.function.node.args.kwarg)
-    return "*" if starred else "", slot.name.strip("_")
+    return "*" if slot.is_starred else "", slot.name.strip("_")
 
 
 def name_traits(module: Module, name: str, mark: str = "") -> list[Trait]:
@@ -45,9 +44,7 @@ def habit_traits(slot: Slot, phrase: list[str], stated: str, uses: Iterable[str]
     elif function.owner is not None:
         found.append(Trait(Source.TWIN, f"{last_word(function.owner.name)} {name}()"))
     if stated:
-        found.append(
-            Trait(Source.PHRASE_HABIT, f"{''.join(stated.lower().split())} {last_word(name) if not mark else mark}")
-        )
+        found.append(Trait(Source.PHRASE_HABIT, f"{''.join(stated.lower().split())} {mark or last_word(name)}"))
     if len(phrase) > 1:
         found.append(Trait(Source.PHRASE_HABIT, " ".join(phrase[:4]) + mark))
     return found + [Trait(Source.USE_HABIT, use) for use in uses]

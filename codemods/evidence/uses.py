@@ -9,10 +9,11 @@ from itertools import chain
 
 from annotbot.codemods.evaluation.operators import METHODS
 from annotbot.codemods.project.attributes import methods
-from annotbot.codemods.project.branches import last_name
+from annotbot.codemods.project.branches import last_name, name_parts
 from annotbot.codemods.project.flow import flow_of
 from annotbot.codemods.project.flow_values import Argument, Assigned, Merged, Narrowed, Value, origins
-from annotbot.codemods.project.symbols import Function
+from annotbot.codemods.project.index import Project
+from annotbot.codemods.project.symbols import Function, Import
 from annotbot.codemods.slots import Kind, Slot
 
 _MAX_USES = 60
@@ -155,28 +156,59 @@ def shape(node: ast.expr) -> str:
     return "" if isinstance(node, ast.Name | ast.Attribute | ast.Call | ast.Subscript) else type(node).__name__
 
 
-def result_descriptions(function: Function) -> Iterator[str]:
-    """Words for what the function returns, such as `return .join()`."""
+def _results(function: Function) -> Iterator[ast.expr]:
+    """The returned expressions, and what was assigned to those that are names."""
     flow = flow_of(function)
-    for statement in flow.returns[:8]:
-        value = statement.value
-        reaching = flow.reaching.get(value) if isinstance(value, ast.Name) else None
-        nodes = [origin.node for origin in origins(reaching) if isinstance(origin, Assigned)] if reaching else []
-        for node in [value, *nodes[:3]] if value else ():
-            if isinstance(node, ast.Call):
-                yield f"return {last_name(node)}()"
-            elif isinstance(node, ast.Name | ast.Attribute):
-                yield f"return {last_name(node).strip('_')}"
-            elif isinstance(node, ast.BinOp):
-                yield f"return {METHODS[type(node.op)]}:{shape(node.left)}:{shape(node.right)}"
-            elif isinstance(node, ast.Subscript):
-                yield f"return {last_name(node).strip('_')}[{shape(node.slice)}]"
+    for value in filter(None, (statement.value for statement in flow.returns[:8])):
+        yield value
+        if isinstance(value, ast.Name) and value in flow.reaching:
+            yield from [origin.node for origin in origins(flow.reaching[value]) if isinstance(origin, Assigned)][:3]
+
+
+def result_descriptions(function: Function) -> Iterator[str]:
+    """Words for what the function returns, such as `return join()`."""
+    for node in _results(function):
+        if isinstance(node, ast.Call):
+            yield f"return {last_name(node)}()"
+        elif isinstance(node, ast.Name | ast.Attribute):
+            yield f"return {last_name(node).strip('_')}"
+        elif isinstance(node, ast.BinOp):
+            yield f"return {METHODS[type(node.op)]}:{shape(node.left)}:{shape(node.right)}"
+        elif isinstance(node, ast.Subscript):
+            yield f"return {last_name(node).strip('_')}[{shape(node.slice)}]"
 
 
 def slot_uses(slot: Slot) -> list[Use]:
-    return uses_of(slot.function, slot.name) if slot.kind is Kind.PARAMETER else []
+    """For `*args`, the uses of the variables that loop over it."""
+    if slot.kind is not Kind.PARAMETER:
+        return []
+    uses = uses_of(slot.function, slot.name)
+    if not slot.is_starred:
+        return uses
+    loops = [use.parent for use in uses if isinstance(use.parent, ast.For | ast.comprehension)]
+    names = [loop.target.id for loop in loops if isinstance(loop.target, ast.Name)]
+    return (
+        [use for name in names for use in reads(slot.function, name)]
+        if slot.node is slot.function.node.args.vararg
+        else []
+    )
 
 
 def described(slot: Slot, uses: list[Use]) -> list[str]:
     found = result_descriptions(slot.function) if slot.kind is Kind.RETURN else chain(*map(descriptions, uses))
     return list(dict.fromkeys(found))[:_MAX_DESCRIPTIONS]
+
+
+def meets_unresolved_import(project: Project, slot: Slot, uses: list[Use]) -> bool:
+    """Whether the value comes from or goes to a library that is not installed, whose types it may well have."""
+    function = slot.function
+    if slot.kind is Kind.RETURN:
+        calls = [node for node in _results(function) if isinstance(node, ast.Call)]
+    else:
+        calls = [use.parent for use in uses if isinstance(use.parent, ast.Call)]
+    for call in calls:
+        parts = name_parts(call.func)
+        binding = project.names.binding(function, parts[0]) if parts else None
+        if isinstance(binding, Import) and project.names.lookup(function, binding.name) is None:
+            return True
+    return False

@@ -34,6 +34,8 @@ class Case:
     traits: list[Trait]
     #: The clues that no decision can change.
     fixed: list[Clue]
+    #: Classes to be named by their documented counterparts.
+    stand_ins: dict[Type, Type]
     #: The clues from its own body and its relatives, as of the last decisions.
     derived: list[Clue] = field(default_factory=list[Clue])
     #: All clues, as of the last time that it was ranked.

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from os.path import commonprefix
 from pathlib import Path
 
-from annotbot.codemods.project.catalogue import Catalogue
+from annotbot.codemods.project.catalogue import Catalogue, shared_depth
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.project.symbols import Import, Module
 
@@ -41,7 +40,7 @@ def context_of(project: Project, targets: Sequence[Module]) -> Context:
     directories = {path.parent.parts for path in own}
 
     def relevance(path: Path) -> float:
-        nearness = max(len(commonprefix([path.parent.parts, parts])) for parts in directories) - len(path.parent.parts)
+        nearness = max(shared_depth(path.parent.parts, parts) for parts in directories) - len(path.parent.parts)
         links = sum(3 / spread[name] for name in sorted(calls[path])) + sum(
             1 / spread[name] for name in sorted(shares[path])
         )

@@ -13,6 +13,7 @@ from annotbot.codemods.evaluation.results import is_placeholder
 from annotbot.codemods.evidence.body import is_tested_for_none
 from annotbot.codemods.evidence.clue import Source
 from annotbot.codemods.evidence.families import Families
+from annotbot.codemods.evidence.uses import meets_unresolved_import
 from annotbot.codemods.inference.candidates import MAX_CANDIDATES, MAX_FORMS
 from annotbot.codemods.inference.case import Candidate, Case
 from annotbot.codemods.inference.forms import Form, Forms, Relation
@@ -24,6 +25,7 @@ from annotbot.codemods.slots import Kind
 from annotbot.codemods.types.model import ANY, NONE, depth, is_literal, members, walk
 from annotbot.codemods.types.reading import TypeReader
 from annotbot.codemods.types.relations import Relations
+from annotbot.codemods.types.tidy import is_test
 
 Floats = NDArray[np.float32]
 
@@ -131,6 +133,9 @@ class Features:
                 any(use.guarded for use in case.uses),
                 singular(last_word(function.name if returns else slot.name)) is not None,
                 len(slot.name) < 3,
+                "contextmanager" in function.decorators,
+                meets_unresolved_import(self._project, slot, case.uses),
+                is_test(function.module),
             )
         return self._of_slot[case]
 

@@ -31,7 +31,7 @@ from annotbot.codemods.types.reading import TypeReader
 from annotbot.codemods.types.relations import Relations, widened
 from annotbot.codemods.types.tidy import Tidy
 
-_FAMILIES = {
+FAMILIES = {
     **dict.fromkeys([LIST, TUPLE, ITERABLE, "typing:Collection", "typing:MutableSequence"], SEQUENCE),
     **dict.fromkeys([DICT, "typing:MutableMapping", "collections:OrderedDict", "collections:defaultdict"], MAPPING),
     GENERATOR: ITERATOR,
@@ -89,7 +89,7 @@ class Forms:
             expanded = self._reader.expand(type_)
             meaning = without(expanded, NONE) if type_ != NONE else NONE
             parts = members(widened(meaning))
-            outline = {_FAMILIES.get(part.name, part.name) for part in parts}
+            outline = {FAMILIES.get(part.name, part.name) for part in parts}
             bases = {name for part in parts for name in self._relations.ancestors(part)}
             self._forms[type_] = Form(
                 len(self.all),

@@ -20,9 +20,11 @@ from annotbot.codemods.evidence.forwarding import forwarding_clues
 from annotbot.codemods.evidence.priors import Priors
 from annotbot.codemods.evidence.returns import return_clues
 from annotbot.codemods.evidence.special_methods import special_type
+from annotbot.codemods.evidence.stand_ins import StandIns
 from annotbot.codemods.evidence.structure import structure_clues
 from annotbot.codemods.evidence.traits import Trait, documented_traits, habit_traits, prior_traits, variable_traits
 from annotbot.codemods.evidence.uses import Use, described, needs, slot_uses
+from annotbot.codemods.evidence.wsgi import wsgi_type
 from annotbot.codemods.inference.case import Case
 from annotbot.codemods.inference.context import Context
 from annotbot.codemods.inference.witnesses import Witnesses
@@ -41,6 +43,7 @@ class Gathering:
         self._class_names = project.view(ClassNames)
         self._witnesses = Witnesses(self.evaluator, priors)
         self._ducks = Ducks(project, context.solved)
+        self._stand_ins = StandIns(self.evaluator, context.solved)
         self._call_sites = CallSites(self.evaluator, context.solved)
         #: By the node of the parameter or the function.
         self.open: dict[ast.AST, Case] = {}
@@ -91,7 +94,7 @@ class Gathering:
         default = None if node is None else self.evaluator.frame(function.scope).type_of(node)
         traits = [*self._habit_traits(slot, uses), *documented_traits(slot), *variable_traits(function.module, name)]
         needed = frozenset(filter(None, (needs(use) for use in uses if not use.guarded)))
-        case = Case(slot, uses, needed, default, traits, [])
+        case = Case(slot, uses, needed, default, traits, [], self._stand_ins.for_slot(function.module, needed))
         case.fixed = list(self._fixed_clues(case, name))
         for trait in traits:
             self._askers[trait].append(case)
@@ -102,10 +105,14 @@ class Gathering:
         module = slot.function.module
         if case.default not in (None, NONE):
             yield Clue(Source.DEFAULT, self.evaluator.calls.exported(case.default or ANY), module.path, slot.line)
-        if special := special_type(slot):
+        if special := special_type(slot) or wsgi_type(self.evaluator.project, slot, case.uses):
             yield Clue(Source.SPECIAL, special, module.path, slot.line)
         yield from self._docstrings.clues(slot)
         yield from self._class_names.clues(module, name)
+        if slot.name == "other" and slot.function.owner is not None:
+            yield Clue(
+                Source.CLASS_NAME, self.evaluator.members.instance(slot.function.owner), module.path, slot.line, 3
+            )
         yield from self._ducks.clues(slot, case.needs or frozenset(filter(None, map(needs, case.uses))))
         for trait in prior_traits(slot, self._docstrings.phrase(slot), described(slot, case.uses)):
             yield from self._priors.clues(trait)

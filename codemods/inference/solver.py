@@ -23,7 +23,7 @@ from annotbot.codemods.proposal import Progress, no_progress
 from annotbot.codemods.slots import Kind, Slot
 
 #: The confidence that the first rounds ask for. Later ones ask for the user's minimum.
-_FIRST_ROUNDS = (0.93, 0.85)
+_FIRST_ROUNDS = (0.96,)
 _BATCH = 2000
 
 

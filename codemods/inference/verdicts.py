@@ -10,10 +10,10 @@ from annotbot.codemods.evaluation.evaluator import Evaluator
 from annotbot.codemods.evaluation.results import is_placeholder
 from annotbot.codemods.evidence.clue import Source
 from annotbot.codemods.evidence.settings import TypeSettings
+from annotbot.codemods.inference.alias_fit import AliasFit
 from annotbot.codemods.inference.candidates import NUMBER_OF
 from annotbot.codemods.inference.case import Candidate, Case
 from annotbot.codemods.inference.decision import Choice, Decision
-from annotbot.codemods.inference.forms import Forms
 from annotbot.codemods.inference.manual import manual_reason
 from annotbot.codemods.slots import Kind, Slot
 from annotbot.codemods.types.model import ANY, NONE, Type, members, optional
@@ -58,7 +58,7 @@ class Ranked:
 class Verdicts:
     def __init__(self, evaluator: Evaluator) -> None:
         self._settings = evaluator.project.view(TypeSettings)
-        self._forms = evaluator.project.view(Forms)
+        self._alias_fit = evaluator.project.view(AliasFit)
         self._minimum = evaluator.project.options.min_confidence
 
     def ranked(self, case: Case, chances: Sequence[Sequence[float]]) -> Ranked:
@@ -77,6 +77,9 @@ class Verdicts:
             for (_, accepted), candidate in scored[: _MAX_FALLBACKS + 2]
             if self._is_grounded(case, candidate)
         ]
+        if options and options[0].candidate and (alias := self._alias_fit.preferred(case, options[0].candidate.form)):
+            spelled = Candidate(alias, options[0].candidate.optional)
+            options = [options[0]._replace(type=spelled.type), *(o for o in options if o.type != spelled.type)]
         return Ranked(case, options, manual_reason(case, options[0].type if options else ANY))
 
     def _is_grounded(self, case: Case, candidate: Candidate) -> bool:

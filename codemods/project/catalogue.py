@@ -6,14 +6,13 @@ import ast
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
-from os.path import commonprefix
 from pathlib import Path
 
 from annotbot.codemods.project.branches import last_name
 from annotbot.codemods.project.facts import Extractor
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.project.symbols import Branch, Class, Import, Module, Variable
-from annotbot.codemods.types.reading import is_alias
+from annotbot.codemods.types.reading import is_alias, new_type_base
 from annotbot.codemods.types.tidy import is_test
 
 
@@ -33,7 +32,9 @@ def _outline(module: Module) -> Outline:
     shown = not is_test(module)
     return Outline(
         classes=[cls.qualname for cls in module.classes if shown and not cls.is_local],
-        aliases=sorted({b.name for b in bindings if shown and isinstance(b, Variable) and is_alias(b)}),
+        aliases=sorted(
+            {b.name for b in bindings if shown and isinstance(b, Variable) and (is_alias(b) or new_type_base(b))}
+        ),
         imports=sorted({b.dotted for b in bindings if isinstance(b, Import) and Branch.GUARDED not in b.branch}),
         called=sorted({last_name(call.func) for call in module.source.nodes(ast.Call)}),
         parameters=sorted({parameter.arg for parameter in module.source.nodes(ast.arg)}),
@@ -42,6 +43,13 @@ def _outline(module: Module) -> Outline:
 
 
 _OUTLINE = Extractor("outline", Outline, _outline)
+
+
+def shared_depth(a: tuple[str, ...], b: tuple[str, ...]) -> int:
+    """How many leading parts two paths have in common."""
+    return next(
+        (index for index, pair in enumerate(zip(a, b, strict=False)) if pair[0] != pair[1]), min(len(a), len(b))
+    )
 
 
 class Catalogue:
@@ -71,7 +79,7 @@ class Catalogue:
 
         def unlikeliness(symbol: Class | Variable) -> tuple[bool, bool, float]:
             visible = self._project.names.lookup(near, symbol.name) is symbol
-            shared = len(commonprefix([symbol.module.path.parts, near.path.parts]))
+            shared = shared_depth(symbol.module.path.parts, near.path.parts)
             return not visible, symbol.name != name, -shared - min(self._imported[symbol.fullname], 20) / 8
 
         return sorted(self._named[key], key=unlikeliness)

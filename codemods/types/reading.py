@@ -110,7 +110,7 @@ class TypeReader:
             return _FORMS[symbol.name]
         if isinstance(symbol, Class):
             return ANY if symbol.is_local else NONE if symbol.fullname == "types.NoneType" else self.named(symbol)
-        if isinstance(symbol, Variable) and (_is_type_variable(symbol) or is_alias(symbol)):
+        if isinstance(symbol, Variable) and (_is_type_variable(symbol) or is_alias(symbol) or new_type_base(symbol)):
             return self.named(symbol)
         return ANY
 
@@ -190,6 +190,14 @@ class TypeReader:
 
 def _is_type_variable(variable: Variable) -> bool:
     return isinstance(variable.value, ast.Call) and last_name(variable.value) in _VARIABLE_MAKERS
+
+
+def new_type_base(variable: Variable) -> ast.expr | None:
+    match variable.value:
+        case ast.Call(args=[_, base]) if last_name(variable.value) == "NewType":
+            return base
+        case _:
+            return None
 
 
 def is_alias(variable: Variable) -> bool:

@@ -30,7 +30,7 @@ from annotbot.codemods.types.model import (
     members,
     union,
 )
-from annotbot.codemods.types.reading import TypeReader, substitute
+from annotbot.codemods.types.reading import TypeReader, new_type_base, substitute
 
 #: What each type variable has been matched with.
 Solution = dict[str, Type]
@@ -84,6 +84,9 @@ class Relations:
         """By name: the type and its bases, nearest first, with their type arguments filled in."""
         if instance not in self._ancestors:
             found = self._ancestors[instance] = {instance.name: instance}
+            symbol = self.reader.symbol(instance)
+            if isinstance(symbol, Variable) and (node := new_type_base(symbol)):
+                found.update(self.ancestors(self.reader.expand(self.reader.read(symbol.scope, node))))
             if cls := self.reader.class_of(instance):
                 solution = self.solution(instance)
                 for node in cls.node.bases:

@@ -98,7 +98,7 @@ class Tidy:
     def _is_unnameable(self, cls: Class, type_: Type) -> bool:
         if cls.module.origin is Origin.PROJECT:
             return cls.is_local
-        internal = cls.module.name.split(".")[0] in ("_typeshed", "_collections_abc", "itertools")
+        internal = cls.module.name in ("_typeshed", "_collections_abc", "itertools")
         return (
             internal or cls.name.startswith("_") or "type_check_only" in cls.decorators or type_.name in _BY_THEIR_BASE
         )
