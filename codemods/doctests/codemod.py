@@ -42,6 +42,10 @@ class Doctests:
     def difference(self, path: Path, before: str, after: str, proposals: Sequence[Proposal[Splice]]) -> str | None:
         return difference(before, after)
 
+    def footprint(self, project: Project, proposals: Sequence[Proposal[Splice]]) -> Sequence[Path]:
+        """No other file's types depend on a docstring."""
+        return ()
+
     def suspects(self, project: Project, fault: Fault, applied: Mapping[str, Proposal[Splice]]) -> Sequence[str]:
         return [key for key, proposal in applied.items() if proposal.path == fault.path]
 

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 BLANK_LINE = "<BLANKLINE>"
 
 _QUOTED = re.compile(r"""(?<!\w)b?(?:'[^'\n]*'|"[^"\n]*")""")
-_PER_PROCESS = re.compile(r"\b(?:rank|worker|trainer|process|card|gpu|device) ?#?\d|\b(?:each|per|every)[ -]rank", re.I)
+_PROCESS = r"(?:rank|worker|trainer|process|card|gpu|device)"
+_PER_PROCESS = re.compile(rf"\b{_PROCESS} ?#?\d|\b(?:each|per|every|\d+)[ -]{_PROCESS}", re.IGNORECASE)
 _LABEL = re.compile(r"\s*(?:(?:outputs?|prints?) *:|[-=]+>) ?", re.IGNORECASE)
 _NOTE = re.compile(r"(?:^|\s+)(\([^()'\"=\[\]]*\w [A-Za-z]{2}[^()'\"=\[\]]*\))\s*$")
 _VALUE = re.compile(r"[-+]?(?:\d[\d.]*(?:e[-+]?\d+)?j?|\.\d+|inf|nan)|True|False|None|[\w.]*\0|\.\.\.")
@@ -35,9 +36,14 @@ def print_call(statement: ast.stmt) -> ast.Call | None:
             return None
 
 
+def is_per_process(comment: str) -> bool:
+    """What one rank or device prints is not what every run prints. `Place(gpu:0)` is only part of a value."""
+    return _PER_PROCESS.search(_QUOTED.sub("", comment)) is not None
+
+
 def read_output(call: ast.Call, comments: Sequence[str], code_follows: bool) -> Output | None:
     """`comments` follow the call, without their `#`. Where code follows them, the last may be about that code."""
-    if not comments or any(_PER_PROCESS.search(_QUOTED.sub("", comment)) for comment in comments):
+    if not comments or any(map(is_per_process, comments)):
         return None
     printed = " ".join(n.value for n in ast.walk(call) if isinstance(n, ast.Constant) and isinstance(n.value, str))
     words = set(re.findall(r"\w+|[^\w\s]", printed)) if _prints_text(call) else set[str]()

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from annotbot.codemods.doctests.blocks import Block
 from annotbot.codemods.doctests.docstring import Row
-from annotbot.codemods.doctests.output import print_call, read_output
+from annotbot.codemods.doctests.output import is_per_process, print_call, read_output
 from annotbot.codemods.errors import SourceError
 from annotbot.codemods.project.source import parse
 from annotbot.codemods.proposal import Splice
@@ -63,7 +63,7 @@ def _prompted(lines: Sequence[Row], steps: Sequence[_Step], runner: Callable[[],
         if hasattr(step.statements[-1], "body"):
             while position < len(lines) and lines[position].indent and not lines[position].is_blank:
                 position += 1  # A comment that closes the body.
-        code = [line.spelled for line in lines[step.first : position]]
+        code = [_spelled(step, number, lines[number]) for number in range(step.first, position)]
         call = print_call(step.statements[0]) if len(step.statements) == 1 else None
         answer = _answer(call, lines, position) if call else None
         # Below two prints in a row, several lines may be the output of both.
@@ -77,6 +77,17 @@ def _prompted(lines: Sequence[Row], steps: Sequence[_Step], runner: Callable[[],
         yield from (f"... {line}" if line else "..." for line in code[1:])
         yield from answer.output if answer else ()
     yield from (_remark(line, runner) for line in lines[position:])
+
+
+def _spelled(step: _Step, number: int, line: Row) -> str:
+    """xdoctest takes a comment at the margin for the end of the statement around it."""
+    if not line.spelled.startswith("#"):
+        return line.spelled
+    texts = (n for part in step.statements for n in ast.walk(part) if isinstance(n, ast.Constant | ast.JoinedStr))
+    ends = [node.end_lineno for node in texts if node.lineno <= number < (node.end_lineno or 0)]
+    if number + 1 in ends:
+        raise SourceError("a string ends on a line that starts with #, which xdoctest cannot parse")
+    return line.spelled if ends else f"    {line.spelled}"
 
 
 @dataclass(frozen=True)
@@ -103,7 +114,12 @@ def _answer(call: ast.Call, lines: Sequence[Row], stop: int) -> _Answer | None:
         head = " " * len(code) + beside.replace("#", " ", 1) if aligned else beside.lstrip().replace("#", " ", 1)
         if output := read_output(call, [head, *below], code_follows):
             return _Answer(code, output.lines, output.notes, stop + output.taken - 1)
-        return None
+        if (
+            is_per_process(beside)
+            or any(line.indent for line in lines[stop:end])
+            or re.search(r"[(\[{][^)\]}]*$", beside)
+        ):
+            return None  # The comments below go on with this one.
     output = read_output(call, below, code_follows)
     return output and _Answer(last.spelled, output.lines, output.notes, stop + output.taken)
 

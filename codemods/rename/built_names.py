@@ -26,6 +26,9 @@ def _built_names(module: Module) -> list[BuiltName]:
     source = module.source
     calls = source.nodes(ast.Call)
     looked_up = {argument for call in calls if last_name(call.func) in _LOOKUPS for argument in call.args}
+    variables = {argument.id for argument in looked_up if isinstance(argument, ast.Name)}
+    looked_up |= {node.value for node in source.nodes(ast.Assign) if last_name(node.targets[0]) in variables}
+    looked_up |= {node.slice for node in source.nodes(ast.Subscript) if last_name(node.value) in ("__dict__", "vars")}
     nodes: list[ast.expr] = [*source.nodes(ast.BinOp), *source.nodes(ast.JoinedStr), *calls]
     inner = {
         part for node in source.nodes(ast.BinOp) if isinstance(node.op, ast.Add) for part in (node.left, node.right)
@@ -37,7 +40,7 @@ def _built_names(module: Module) -> list[BuiltName]:
             fixed = "".join(pieces)
             if len(pieces) > 1 and len(pieces) < 6 and re.fullmatch(r"\w+", fixed):
                 specific = len(fixed.strip("_")) > 1
-                if pieces[0].startswith("_") or node in looked_up or (specific and not fixed.islower()):
+                if node in looked_up or (specific and (template.startswith("_") or not fixed.islower())):
                     far = specific and (node in looked_up or template.startswith("_"))
                     pattern = ".*".join(pieces)
                     if far or pattern not in found:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import difflib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from annotbot.codemods.cpp.unit import SUFFIXES
+from annotbot.codemods.errors import AnnotbotError
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.project.source import PYTHON_SUFFIXES
 from annotbot.codemods.proposal import Fault, Findings, Item, Left, Progress, Proposal, Splice, Why
@@ -14,6 +16,7 @@ from annotbot.codemods.rename.equivalence import difference
 from annotbot.codemods.rename.plan import Member, Renaming, UnsafeError
 from annotbot.codemods.rename.python import PythonMembers
 from annotbot.codemods.rename.spelling import is_camel, snake_case
+from annotbot.codemods.rename.words import Words
 
 
 class Rename:
@@ -27,6 +30,7 @@ class Rename:
         return [Item(member.subject, member.line, not is_camel(member.name), member.subject) for member in members]
 
     def propose(self, project: Project, paths: Sequence[Path], progress: Progress) -> Findings[Renaming]:
+        _check_only(project)
         # A private definition speaks for its name, before any public one.
         members = [member for path in paths for member in _members(project, path) if is_camel(member.name)]
         chosen: dict[tuple[str, bool], Member] = {}
@@ -45,8 +49,23 @@ class Rename:
     def difference(self, path: Path, before: str, after: str, proposals: Sequence[Proposal[Renaming]]) -> str | None:
         return difference(path, before, after, {proposal.edit.old: proposal.edit.new for proposal in proposals})
 
+    def footprint(self, project: Project, proposals: Sequence[Proposal[Renaming]]) -> Sequence[Path]:
+        """Types stay what they were, so an error can only appear where a name is spelled."""
+        names = {name for proposal in proposals for name in (proposal.edit.old, proposal.edit.new)}
+        return [path for name in names for path in project.view(Words).files(name) if path.suffix in PYTHON_SUFFIXES]
+
     def suspects(self, project: Project, fault: Fault, applied: Mapping[str, Proposal[Renaming]]) -> Sequence[str]:
         return [key for key, p in applied.items() if p.edit.old in fault.message or p.edit.new in fault.message]
+
+
+def _check_only(project: Project) -> None:
+    """A name that is already renamed is no mistake: the run may be a second one."""
+    for name in project.options.rename_only:
+        words = project.view(Words)
+        files = (*words.files(name), *words.files(snake_case(name)))
+        if not any(path.suffix in Rename.suffixes for path in files):
+            hint = "".join(f"; did you mean {near}?" for near in difflib.get_close_matches(name, words.camels, 1))
+            raise AnnotbotError(f"no member is named {name}{hint}")
 
 
 def _language(project: Project, path: Path) -> PythonMembers | CppMembers:

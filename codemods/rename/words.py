@@ -14,6 +14,7 @@ from annotbot.codemods.rename.plan import UnsafeError
 from annotbot.codemods.rename.spelling import is_camel, snake_case
 
 _SEPARATE = bytes(c if chr(c).isascii() and (chr(c).isalnum() or c == ord("_")) else ord(" ") for c in range(256))
+_AFTER_ESCAPE = re.compile(rb"\\[a-z](\w+)")
 _PROSE = (".md", ".rst", ".txt", "")
 
 
@@ -30,7 +31,7 @@ class Words:
             except SourceError as error:
                 self._unread.append((path, str(error)))
                 continue
-            for word in set(data.translate(_SEPARATE).split()):
+            for word in {*data.translate(_SEPARATE).split(), *_AFTER_ESCAPE.findall(data)}:
                 self._files[word.decode()].append(path)
         self._camels: dict[str, list[str]] = defaultdict(list)
         self._endings: dict[str, list[str]] = defaultdict(list)
@@ -43,6 +44,10 @@ class Words:
 
     def files(self, word: str) -> list[Path]:
         return self._files.get(word, [])
+
+    @property
+    def camels(self) -> list[str]:
+        return [word for group in self._camels.values() for word in group]
 
     def rivals(self, name: str) -> list[str]:
         """Its new name, and the other names that would get it."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -47,6 +48,22 @@ class Stubs:
     def difference(self, path: Path, before: str, after: str, proposals: Sequence[Proposal[Entry]]) -> str | None:
         return difference(before, after, [proposal.edit for proposal in proposals])
 
+    def footprint(self, project: Project, proposals: Sequence[Proposal[Entry]]) -> Sequence[Path] | None:
+        """A name that no code uses yet shows only where its class is named, as in an exhaustive `match`."""
+        entries = [proposal.edit for proposal in proposals]
+        stubs = {proposal.path for proposal in proposals}
+        others = [path for path in project.files if path not in stubs]
+        names = "|".join(sorted({entry.name for entry in entries}))
+        uses = re.compile(rf"\.(?:{names})\b".encode())
+        if not all(entry.holder for entry in entries) or any(uses.search(project.data(path)) for path in others):
+            return None
+        classes = {name.encode() for entry in entries for name in entry.holder}
+        return [path for path in others if any(name in project.data(path) for name in classes)]
+
     def suspects(self, project: Project, fault: Fault, applied: Mapping[str, Proposal[Entry]]) -> Sequence[str]:
-        named = [key for key, proposal in applied.items() if proposal.edit.name in fault.message]
-        return named or [key for key, proposal in applied.items() if proposal.path == fault.path]
+        own = {key: proposal.edit for key, proposal in applied.items() if proposal.path == fault.path}
+        if written := [key for key, entry in own.items() if fault.excerpt.strip() in entry.lines]:
+            line = project.source(fault.path).line_of(fault.start)
+            return sorted(written, key=lambda key: (applied[key].line > line, line - applied[key].line))[:1]
+        words = set(re.findall(r"\w+", f"{fault.message} {fault.excerpt}"))
+        return [key for key, proposal in applied.items() if proposal.edit.name in words] or list(own)

@@ -7,7 +7,7 @@ import keyword
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from annotbot.codemods.cpp.bindings import Bound, Kind, Member
@@ -197,7 +197,13 @@ class Drift:
         subject = holder.qualify(found.name)
         entry = Entry(path_of(holder), found.name, lines, order)
         key = self._key(subject)
-        self._outcomes[key] = Proposal(key, self._stub.path, line_of(holder), subject, lines[-1], missing, entry)
+        proposal = Proposal(key, self._stub.path, line_of(holder), subject, lines[-1], missing, entry)
+        plain = f"{found.name} = ..."
+        if found.kind == Kind.VALUE and lines != (plain,):
+            # pyright refuses some styles that older stubs have, such as `RED: int = ...` in an Enum.
+            fallback = replace(proposal, summary=plain, edit=replace(entry, lines=(plain,)))
+            proposal = replace(proposal, fallbacks=(fallback,))
+        self._outcomes[key] = proposal
 
     def _lines(self, holder: Holder, found: _Wanted, order: Sequence[str]) -> tuple[str, ...] | None:
         if found.kind == Kind.VALUE:

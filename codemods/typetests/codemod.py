@@ -48,6 +48,10 @@ class Typetests:
     def difference(self, path: Path, before: str, after: str, proposals: Sequence[Proposal[Check]]) -> str | None:
         return difference(before, after) if proposals else None
 
+    def footprint(self, project: Project, proposals: Sequence[Proposal[Check]]) -> Sequence[Path]:
+        """Nothing imports a test file."""
+        return ()
+
     def suspects(self, project: Project, fault: Fault, applied: Mapping[str, Proposal[Check]]) -> Sequence[str]:
         own = {key: proposal.edit for key, proposal in applied.items() if proposal.path == fault.path}
         line = fault.excerpt.partition("  # ")[0].strip()
@@ -129,7 +133,7 @@ def _proposal(key: str, target: Path, function: Function, check: Check) -> Propo
             path=target,
             line=1,
             subject=function.qualname,
-            summary=f"{len(calls)} calls, {sum(bool(call.rule) for call in calls)} of them rejected",
+            summary=f"{(passing := sum(not call.rule for call in calls))} accepted, {len(calls) - passing} rejected",
             reason=f"sweeps the signature in {function.module.name}",
             edit=replace(check, calls=calls),
         )

@@ -1,0 +1,1 @@
+"""stubs, doctests, rename and typetests on real releases."""
