@@ -30,7 +30,7 @@ def source(tmp_path):
     copy = tmp_path / "source"
     for package in PACKAGES:
         shutil.copytree(CHECKOUT / package, copy / package, symlinks=True, ignore=CACHES)
-    for name in ("pyproject.toml", "README.md", "LICENSE"):
+    for name in ("pyproject.toml", "setup.py", "README.md", "LICENSE"):
         shutil.copy(CHECKOUT / name, copy)
     return copy
 
