@@ -23,7 +23,8 @@ from annotbot.workspace import Workspace
 class Evidence:
     source: str
     type: str
-    path: Path
+    #: None for what was not seen at one place.
+    path: Path | None
     line: int
 
 

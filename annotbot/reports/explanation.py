@@ -41,7 +41,8 @@ def as_text(report: Report, slots: Sequence[Explanation]) -> Iterator[str]:
             yield f"  fallback  {printable('; '.join(slot.fallbacks))}"
         places: dict[tuple[str, str], list[str]] = defaultdict(list)
         for clue in slot.evidence:
-            places[clue.source, clue.type].append(report.place(clue.path, clue.line))
+            places[clue.source, clue.type] += [report.place(clue.path, clue.line)] if clue.path else []
         for (source, type_), found in places.items():
             more = f" and {len(found) - _PLACES_SHOWN} more" if len(found) > _PLACES_SHOWN else ""
-            yield f"  evidence  {source}: {printable(type_)} at {', '.join(found[:_PLACES_SHOWN])}{more}"
+            at = f" at {', '.join(found[:_PLACES_SHOWN])}" if found else ""
+            yield f"  evidence  {source}: {printable(type_)}{at}{more}"

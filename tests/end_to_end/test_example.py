@@ -90,3 +90,10 @@ def test_an_install_from_a_git_url_previews_the_example(source, example):
     patch = run(annotbot, "annotate", "--diff", "--no-verify", ".", cwd=example)
 
     assert "+    def endpoint(self) -> str:" in patch
+
+
+def test_explain_shows_evidence_with_and_without_a_place(example):
+    command = [sys.executable, "-m", "annotbot", "explain", "paramserver/fleet/server.py", "--no-verify"]
+    evidence = [line for line in run(*command, cwd=example).splitlines() if line.startswith("  evidence")]
+    assert any(line.endswith("default: int at paramserver/fleet/server.py:7") for line in evidence)
+    assert any(" at " not in line for line in evidence)
