@@ -123,7 +123,13 @@ class Fault:
 
 
 class Codemod(Protocol[EditT]):
-    """Every `path` is absolute, and every Python file among them loads."""
+    """Every `path` is absolute, and every Python file among them loads.
+
+    A codemod may also have:
+    - `generates`: it writes whole files of its own, from all of a file's proposals at once;
+    - `reads_other_files`: its result depends on more than `suffixes` covers, so it is never cached;
+    - `footprint(project, proposals)`: the other files in which the edits can bring an error, or None if it cannot tell.
+    """
 
     @property
     def name(self) -> str:
