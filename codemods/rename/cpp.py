@@ -26,6 +26,7 @@ _RESERVED = re.compile(
     r"|(and|or|xor|not)_eq|\w+_t|va_(list|start|arg|end|copy)"
 )
 _DEFINE = re.compile(rb"^[ \t]*#[ \t]*define[ \t]+(\w+)\(((?:\\\r?\n|[^\n])*)", re.MULTILINE)
+_MEMBERS = ("field_declaration", "function_definition")
 _PASTE = re.compile(r"\w+(?:\s*##\s*\w+)+")
 
 
@@ -55,6 +56,7 @@ class CppMembers:
                 if member.access != "private" or member.is_function:
                     reason = f"is also a member of {record.path[-1] or 'a class'} that is not private data"
                     raise self._unsafe(reason, record.unit, member.node.start_byte)
+            self._check_complete(record)
         self._check_collision(name)
         self._check_pasting(name)
         found = {unit.source.path: self._offsets(unit, name, owners) for unit in units}
@@ -62,6 +64,22 @@ class CppMembers:
 
     def _unsafe(self, reason: str, unit: Unit, offset: int) -> UnsafeError:
         return UnsafeError(self._project, reason, unit.source.path, unit.source.line_of(offset))
+
+    def _check_complete(self, record: Record) -> None:
+        """Headers are often shipped without their sources, where most uses would be."""
+        declarations = ((m, next(a for a in ancestors(m.node) if a.type in _MEMBERS)) for m in record.members)
+        elsewhere = [
+            member
+            for member, node in declarations
+            if member.is_function and member.type and node.type == "field_declaration"
+            if not re.search(r"=\s*(0|delete|default)\s*;$", text_of(node))
+        ]
+        names = "|".join(member.name for member in elsewhere)
+        definition = re.compile(rf"\b{re.escape(record.path[-1])}\s*(<[^;{{}}]*>)?\s*::\s*({names})\b".encode())
+        files = self._project.view(Words).files(record.path[-1])
+        if elsewhere and not any(definition.search(self._project.data(path)) for path in files):
+            reason = f"may be used by the methods of {record.path[-1]}, whose source is not in the project"
+            raise self._unsafe(reason, record.unit, elsewhere[0].node.start_byte)
 
     def _check_collision(self, name: str) -> None:
         """Anywhere in the project: a derived class or a macro may know the new name as something else."""

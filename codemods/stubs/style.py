@@ -63,6 +63,8 @@ def render(module: Module, entries: Sequence[Entry]) -> list[Splice]:
 
 def is_crowded(holder: Holder) -> bool:
     """Whether a body with entries shares the line of its `class`, which leaves no place for another."""
+    if isinstance(holder, Module):
+        return False
     return not is_placeholder(holder.body[0]) and _lead(holder.module.source, holder.body[0]).strip() != ""
 
 

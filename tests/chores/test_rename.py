@@ -126,9 +126,7 @@ def test_python_members_are_renamed_with_their_uses(tmp_path):
         ({"a.py": BASE + "    def __getstate__(self): ...\n"}, "__getstate__"),
         ({"a.py": BASE + "    def save(self):\n        return vars(self)\n"}, "saved state"),
         (
-            {
-                "b.py": "import pickle\nfrom a import A\nclass B:\n    def __init__(self):\n        self.a = [A()]\npickle.dumps(B())\n"
-            },
+            {"b.py": "import pickle, a\nclass B:\n def f(self):\n  self.a = [a.A()]\npickle.dumps(B())\n"},
             "saved state",
         ),
         ({"b.py": "import pickle\ndef save(x):\n    pickle.dumps(x)\n"}, "unknown class"),
@@ -157,7 +155,7 @@ def test_a_mangled_use_keeps_the_name(tmp_path):
 
 
 def test_saving_one_class_does_not_keep_anothers_names(tmp_path):
-    other = "import pickle\nclass B:\n    def __init__(self):\n        self._keptKey = 1\n    def _runIt(self): ...\npickle.dumps(B())\n"
+    other = "import pickle\nclass B:\n    def _runIt(self):\n        self._keptKey = 1\npickle.dumps(B())\n"
     result = run(tmp_path, Rename(), {"a.py": BASE, "b.py": other})
     assert result.written.keys() == {"A._fooBar", "B._runIt"} and result.left.keys() == {"B._keptKey"}
 
@@ -175,6 +173,11 @@ def test_cpp_members_are_renamed_across_header_and_source(tmp_path):
     assert result.left == {"Reducer.openCount": "is not private"}
     if shutil.which("g++"):
         subprocess.run(["g++", "-fsyntax-only", "reducer.cpp"], cwd=tmp_path, check=True)
+
+
+def test_a_header_without_its_source_is_left(tmp_path):
+    result = run(tmp_path, Rename(), {"reducer.h": HEADER})
+    assert "source is not in the project" in result.left["Reducer.divFactor_"] and not result.outcome.changes
 
 
 def test_only_picks_one_name(tmp_path):
@@ -198,7 +201,8 @@ def test_only_picks_one_name(tmp_path):
     ],
 )
 def test_cpp_names_that_stay(tmp_path, other, reason):
-    result = run(tmp_path, Rename(), {"reducer.h": HEADER, "other.cpp": other}, rename_only=("divFactor_",))
+    files = {"reducer.h": HEADER, "reducer.cpp": SOURCE, "other.cpp": other}
+    result = run(tmp_path, Rename(), files, rename_only=("divFactor_",))
     assert reason in result.left["Reducer.divFactor_"] and not result.outcome.changes
 
 

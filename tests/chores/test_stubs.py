@@ -184,6 +184,10 @@ def test_values_exported_to_the_module(tmp_path):
     assert result.written == {"Color.GREEN": "GREEN = ...", "GREEN": "GREEN = Color.GREEN"}
 
 
+def test_an_empty_stub_only_gets_a_report(tmp_path):
+    assert synced(tmp_path, "", COLOR).left == {"Color": "enum missing from the stub (src/ext.cpp:3)"}
+
+
 def test_sources_without_cpp_are_an_error(tmp_path):
     with pytest.raises(AnnotbotError, match=r"no C\+\+ file"):
         run(tmp_path, Stubs(), {"ext.pyi": "class A: ...\n"})
