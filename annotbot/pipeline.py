@@ -17,6 +17,7 @@ from annotbot.codemods.proposal import AnyCodemod, Findings, Left, Progress, Pro
 from annotbot.outcome import Change, Coverage, Edit, Held, Mode, Outcome, Problem
 from annotbot.selection import Selection, adopt, select
 from annotbot.verify.reach import readable
+from annotbot.verify.search import FEW
 from annotbot.verify.verifier import Verdict, Verification, problem_of
 from annotbot.workspace import Workspace
 
@@ -42,7 +43,7 @@ def run(
         return cache.digest(codemod.name, mode, paths, state.options, workspace.fingerprint(state, codemod.suffixes))
 
     # What a codemod with arguments reads, such as C++ sources elsewhere, is not part of the key.
-    cacheable = not vars(codemod)
+    cacheable = not vars(codemod) and not getattr(codemod, "reads_other_files", False)
     if cacheable and (stored := cache.decode(project.store.read(key(project)), Outcome)):
         return stored
     passes = _Passes(workspace, codemod, project, select(project, paths, codemod.suffixes), mode, progress)
@@ -85,19 +86,31 @@ class _Passes:
         self._held: dict[str, Held] = {}
         self._exposed: list[Problem] = []
         self._unresolved: set[str] = set()
+        #: The keys and summaries of the proposals that were made or held, and of those that were made.
         self._tried: set[tuple[str, str]] = set()
+        self._made: set[tuple[str, str]] = set()
         self._proposed: tuple[Project, Findings[Any]] | None = None
 
     def run(self) -> Outcome:
         files = self._selection.files
         whole = 2 * sum(path.suffix in PYTHON_SUFFIXES for path in files) > len(self.project.files)
-        if self._mode is not Mode.UNVERIFIED and files:
+        if self._mode is not Mode.UNVERIFIED and files and not hasattr(self._codemod, "footprint"):
             # pyright starts now, on the other core. For a few files this mostly has it read their imports.
             early = readable(self.project) if whole else [path for path in files if path.suffix in PYTHON_SUFFIXES]
             self._workspace.checker.baseline(self.project, early)
+        is_plain = True
         for _ in range(_MOST_PASSES):
-            proposals = self._permitted(self._propose(self.project, self._progress).proposals)
-            if not proposals or not self._take(self._verify(proposals, whole)):
+            found = self._propose(self.project, self._progress).proposals
+            proposals = self._permitted(found, self._tried)
+            if len(found) <= FEW and (proposals or not is_plain):
+                # With those that were held, this pass is exactly what the next run would do.
+                proposals = self._permitted(found, self._made)
+            if not proposals:
+                break
+            verdict = self._verify(proposals, whole)
+            is_plain = verdict.is_plain
+            # A generated file is rendered whole, so a pass with only the leftovers would drop the rest.
+            if not self._take(verdict) or getattr(self._codemod, "generates", False):
                 break
         return self._outcome(self._propose(self.project, self._progress))
 
@@ -109,14 +122,14 @@ class _Passes:
             _LOG.debug("%d proposals", len(self._proposed[1].proposals))
         return self._proposed[1]
 
-    def _permitted(self, proposals: Sequence[Proposal[Any]]) -> list[Proposal[Any]]:
+    def _permitted(self, proposals: Sequence[Proposal[Any]], known: set[tuple[str, str]]) -> list[Proposal[Any]]:
         """Those that are new, and that neither they nor what they require edit a file that was not asked for."""
         by_key = {proposal.key: proposal for proposal in proposals}
         selected = set(self._selection.files)
         outside = {path for path in {p.path for p in proposals} - selected if not self._is_output(path)}
         permitted: list[Proposal[Any]] = []
         for proposal in proposals:
-            if (proposal.key, proposal.summary) in self._tried:
+            if (proposal.key, proposal.summary) in known:
                 continue
             missing = sorted(outside.intersection(p.path for p in _closure(proposal, by_key))) if outside else []
             if not missing:
@@ -124,7 +137,6 @@ class _Passes:
             elif proposal.path not in outside:
                 names = ", ".join(map(self.project.relative, missing))
                 self._hold(proposal, f"it needs edits in files that this run may not change: {names}", None)
-        _LOG.debug("%d of them to verify", len(permitted))
         # One that was held comes up again if a new one requires it.
         return list({p.key: p for proposal in permitted for p in _closure(proposal, by_key)}.values())
 
@@ -134,6 +146,7 @@ class _Passes:
         return made and Path(os.path.realpath(path)) == path
 
     def _verify(self, proposals: list[Proposal[Any]], whole: bool) -> Verdict:
+        _LOG.debug("%d of them to verify", len(proposals))
         verification = Verification(self.project, self._codemod, proposals, self._progress)
         if self._mode is Mode.UNVERIFIED:
             return verification.unchecked()
@@ -153,6 +166,7 @@ class _Passes:
         for key, proposal in verdict.applied.items():
             self._held.pop(key, None)
             self._tried.add((key, proposal.summary))
+            self._made.add((key, proposal.summary))
             if proposal.path in verdict.revisions:
                 self._written.append(self._original_line(Edit.of(proposal)))
         self._exposed += [self._original_line(problem_of(self.project, fault)) for fault in verdict.exposed]

@@ -11,6 +11,19 @@ from annotbot.verify.revision import Revision
 from annotbot.verify.server import Reported
 
 
+#: Tells an error from others through all rounds.
+Place = tuple[Path, int, int, str, str]
+
+
+def place_of(fault: Fault) -> Place:
+    return fault.path, fault.start, fault.end, fault.rule, _topic(fault.rule, fault.message)
+
+
+def _topic(rule: str, message: str) -> str:
+    """A class's name is the place of all conflicts between its bases. Their first lines name the member, and no type."""
+    return message.partition("\n")[0] if "Override" in rule else ""
+
+
 def new_faults(path: Path, revision: Revision, old: Sequence[Reported], new: Sequence[Reported]) -> Iterator[Fault]:
     """One for each place and rule with more errors than before. pyright reports one for each member of a union."""
     original = Revision(revision.before)
@@ -25,5 +38,8 @@ def new_faults(path: Path, revision: Revision, old: Sequence[Reported], new: Seq
         found[*revision.span_back(revision.offset(error.start), revision.offset(error.end)), error.rule].append(error)
     for place, errors in found.items():
         if len(errors) > len(known[place]):
-            error = next((error for error in errors if error.message not in known[place]), errors[0])
-            yield Fault(path, *place, error.message, revision.line(error.start[0]).strip())
+            unknown = [error for error in errors if error.message not in known[place]] or errors
+            topics = {_topic(place[2], message) for message in known[place]}
+            fresh = {topic: e for e in reversed(unknown) if (topic := _topic(e.rule, e.message)) not in topics}
+            for error in list(fresh.values()) or unknown[:1]:
+                yield Fault(path, *place, error.message, revision.line(error.start[0]).strip())

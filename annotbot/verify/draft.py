@@ -36,16 +36,13 @@ class Draft:
     def contents(self) -> dict[Path, bytes]:
         return {path: self._project.source(path).encode(revision.text) for path, revision in self.revisions.items()}
 
-    def update(self, applied: Callable[[], Mapping[str, Proposal[Any]]], progress: Progress) -> set[Path]:
-        """Render what is applied, and return the files whose text changed by that."""
-        previous = self.revisions
+    def update(self, applied: Callable[[], Mapping[str, Proposal[Any]]], progress: Progress) -> None:
+        """`applied` is asked again after a refusal."""
         while not self._render_all(applied().values(), progress):
             pass
         self.revisions = {
             path: revision for path in self._chosen if (revision := self._rendered[path][1]).text != revision.before
         }
-        paths = previous.keys() | self.revisions.keys()
-        return {path for path in paths if previous.get(path) is not self.revisions.get(path)}
 
     def prove(self, progress: Progress) -> bool:
         """Whether each revision changes only what the codemod may change."""

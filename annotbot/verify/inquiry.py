@@ -12,8 +12,8 @@ class Witness:
     """An error that went when a proposal did."""
 
     fault: Fault
-    #: The level of each of its suspects when it was last seen. If one has fallen since, the error may be gone anyway.
-    levels: dict[str, int]
+    #: The level of each proposal that bears on it when it was last seen; None for those that were not applied.
+    levels: dict[str, int | None]
 
 
 @dataclass(eq=False)

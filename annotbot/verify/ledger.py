@@ -21,6 +21,7 @@ class Ledger:
     """A proposal's level is the number of its forms, itself and then each fallback, that have been rejected."""
 
     def __init__(self, proposals: Sequence[Proposal[Any]]) -> None:
+        self.proposals = {proposal.key: proposal for proposal in proposals}
         self._forms = {proposal.key: (proposal, *proposal.fallbacks) for proposal in proposals}
         self._causes: dict[str, list[Fault | str]] = defaultdict(list)
         self._tied = any(form.requires for forms in self._forms.values() for form in forms)
@@ -28,8 +29,12 @@ class Ledger:
     def level(self, key: str) -> int:
         return len(self._causes.get(key, ()))
 
+    def standing(self, key: str) -> int | None:
+        """Its level, unless no form is left."""
+        return level if (level := self.level(key)) < len(self._forms[key]) else None
+
     def reject(self, key: str, cause: Fault | str) -> None:
-        if self.level(key) < len(self._forms[key]):
+        if self.standing(key) is not None:
             self._causes[key].append(cause)
 
     def refuse(self, proposal: Proposal[Any], reason: str) -> None:

@@ -73,6 +73,10 @@ class Revision:
         splice = self.splices[index]
         return self._starts[index] + (0 if offset < splice.end else len(splice.text) + offset - splice.end)
 
+    def edited(self, start: int, end: int) -> str:
+        """What a range of the original has become."""
+        return self.text[self.forward(start) : self.forward(end)]
+
     def moved_lines(self) -> list[int]:
         """For each line of the original, its number in the edited text."""
         return [bisect_right(self._line_starts, self.forward(start)) for start in line_starts(self.before)]

@@ -2,36 +2,33 @@
 
 from __future__ import annotations
 
-import heapq
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from annotbot.codemods.errors import AnnotbotError
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.proposal import AnyCodemod, Fault, Proposal
 from annotbot.verify.checker import text_of
+from annotbot.verify.comparison import Place, place_of
+from annotbot.verify.cover import cover
 from annotbot.verify.inquiry import Inquiry, Witness
 from annotbot.verify.ledger import Ledger
 from annotbot.verify.revision import line_at
 
-Place = tuple[Path, int, int, str]
 Applied = Mapping[str, Proposal[Any]]
 
-#: The chance that suspending a suspect removes the error, by its rank.
-_CHANCES = (1.0, 0.6, 0.4, 0.25)
+#: Up to this many proposals, trying again the ones that were held is cheap.
+FEW = 100
+#: Suspects beyond these first few are taken to have no bearing on an error, unless they turn out to.
+_CLOSE = 4
 _MOST_RETRIES = 2
 #: From this round on nothing is restored, so each round holds more and the search must end.
 _PATIENCE = 150
 #: The circles around the suspects: the error's file, whatever that file names, and everything.
 _OWN_FILE, _NAMED, _EVERYTHING = 1, 2, 3
 _WORD = re.compile(r"\w+")
-
-
-def place_of(fault: Fault) -> Place:
-    return fault.path, fault.start, fault.end, fault.rule
 
 
 class Search:
@@ -43,33 +40,45 @@ class Search:
         #: By key and level.
         self._witnesses: dict[tuple[str, int], list[Witness]] = {}
         self._retries: Counter[str] = Counter()
-        #: The proposal whose fall removed an error. If the error is back with its fallback, that falls too.
-        self._culprits: dict[Place, tuple[str, int]] = {}
-        #: The files with errors that a proposal was suspected of.
-        self._scenes: dict[str, set[Path]] = defaultdict(set)
+        #: Applied again in the last round, or as a fallback, where there was no error.
+        self._probation: set[str] = set()
+        #: For each error, all proposals that bear on it, applied or not; and the reverse.
+        self._related: dict[Place, set[str]] = {}
+        self._scenes: dict[str, dict[Place, Fault]] = defaultdict(dict)
         #: Errors that an exact check has shown. The others may come from the order of the files.
         self._certain: set[Place] = set()
         self._dismissed: set[Place] = set()
         self.rounds = 0
+        #: An exact check has shown an error again, so the rounds in between did not see it as it is.
+        self.misled = False
+        #: Every error went with its first suspension, so another search would hold the same.
+        self.was_plain = True
 
     def applied(self) -> dict[str, Proposal[Any]]:
         return self._ledger.applied({key for inquiry in self._open.values() for key in inquiry.suspended})
 
-    def advance(self, faults: Sequence[Fault], applied: Applied, exact: bool) -> set[Path]:
-        """Take in the errors that `applied` gave. Returns the files to check next; none when the search is over."""
+    def bearing_on(self, faults: Sequence[Fault]) -> list[Proposal[Any]]:
+        keys = set[str]().union(*(self._related.get(place_of(fault), ()) for fault in faults))
+        return [self._ledger.proposals[key] for key in keys]
+
+    def advance(self, faults: Sequence[Fault], applied: Applied, exact: bool) -> list[Fault]:
+        """Take in the errors that `applied` gave. Returns those to look for next; none when the search is over."""
         self.rounds += 1
         present = {place_of(fault): fault for fault in faults}
+        self.was_plain &= self.rounds == 1 or not present
         if exact:
+            self.misled |= not self._certain.isdisjoint(present)
             self._certain.update(present)
             self._dismissed.difference_update(present)
         levels = {key: self._ledger.level(key) for key in applied}
+        before = levels | {key: self._ledger.level(key) for inquiry in self._open.values() for key in inquiry.suspended}
         for place, fault in present.items():
             if place not in self._open and place not in self._dismissed:
                 self._begin(place, fault, applied, levels)
         stuck: list[Inquiry] = []
         for place, inquiry in list(self._open.items()):
             if place in present:
-                inquiry.witness = Witness(present[place], {k: levels[k] for k in inquiry.suspects if k in levels})
+                inquiry.witness = self._witness(present[place], levels)
             if place in present and not inquiry.on_trial:
                 stuck.append(inquiry)
             elif self.rounds >= _PATIENCE:
@@ -78,22 +87,33 @@ class Search:
             elif inquiry.narrow(place in present):
                 self._close(place, present)
         self._suspend_more(stuck, {key: p for key, p in applied.items() if self._ledger.level(key) == levels[key]})
+        self._probation = {key for key, level in before.items() if self._ledger.standing(key) == level + 1}
         if self.rounds < _PATIENCE:
             self._retry()
         restored = [key for key, proposal in self.applied().items() if applied.get(key) is not proposal]
-        return {place[0] for place in self._open}.union(*(self._scenes.get(key, ()) for key in restored))
+        scenes = [fault for key in restored for fault in self._scenes[key].values()]
+        return [*(inquiry.fault for inquiry in self._open.values()), *scenes]
 
     def _begin(self, place: Place, fault: Fault, applied: Applied, levels: Mapping[str, int]) -> None:
-        suspects = [
-            key for key in dict.fromkeys(self._codemod.suspects(self._project, fault, applied)) if key in applied
-        ]
-        for key in suspects:
-            self._scenes[key].add(fault.path)
-        key, level = self._culprits.pop(place, ("", 0))
-        if key in applied and levels[key] == level + 1:
-            self._convict(key, levels[key], [Witness(fault, {other: levels[other] for other in suspects})])
+        suspects = self._suspects(fault, applied)
+        if place not in self._related:
+            is_all = len(applied) == len(self._ledger.proposals)
+            self._related[place] = set(() if is_all else self._suspects(fault, self._ledger.proposals)[:_CLOSE])
+        self._related[place].update(suspects[:_CLOSE])
+        for key in self._related[place]:
+            self._scenes[key][place] = fault
+        returned = [key for key in self._related[place] if key in self._probation and key in applied]
+        if len(returned) == 1:
+            # The error was not there without it, so there is nothing to find out.
+            self._convict(returned[0], levels[returned[0]], [self._witness(fault, levels)])
         else:
             self._open[place] = Inquiry(fault, suspects, list(suspects))
+
+    def _suspects(self, fault: Fault, applied: Applied) -> list[str]:
+        return [key for key in dict.fromkeys(self._codemod.suspects(self._project, fault, applied)) if key in applied]
+
+    def _witness(self, fault: Fault, levels: Mapping[str, int]) -> Witness:
+        return Witness(fault, {key: levels.get(key) for key in self._related[place_of(fault)]})
 
     def _close(self, place: Place, present: Collection[Place]) -> None:
         inquiry = self._open.pop(place)
@@ -107,31 +127,47 @@ class Search:
             self._ledger.reject(key, witnesses[0].fault)
         self._witnesses.setdefault((key, level), []).extend(witnesses)
         for witness in witnesses:
-            self._culprits[place_of(witness.fault)] = key, level
-            self._scenes[key].add(witness.fault.path)
+            self._related[place_of(witness.fault)].add(key)
+            self._scenes[key][place_of(witness.fault)] = witness.fault
 
     def _retry(self) -> None:
-        """Give another chance to a proposal if, in each error against it, another suspect has fallen since."""
+        """Give another chance to a proposal if, for each error against it, another suspect has changed since.
+
+        Proposals that bear on one error take turns, and wait for its inquiry, so that each result has one cause.
+        """
         busy = {key for inquiry in self._open.values() for key in inquiry.involved}
-        retried: set[str] = set()
-        for (key, level), witnesses in list(self._witnesses.items()):
-            if key in busy or key in retried or self._retries[key] >= _MOST_RETRIES:
-                continue
-            if all(self._is_outdated(witness, key) for witness in witnesses):
-                retried.add(key)
+        busy.update(*(self._related[place] for place in self._open), *map(self._neighbours, self._probation))
+        waiting = [entry for entry in self._witnesses if self._retries[entry[0]] < _MOST_RETRIES]
+        for key, level in sorted(waiting, key=lambda entry: (-self._ledger.proposals[entry[0]].confidence, entry)):
+            if key not in busy and all(self._is_outdated(w, key, busy) for w in self._witnesses[key, level]):
+                busy.update(self._neighbours(key))
+                self._probation.add(key)
                 self._retries[key] += 1
+                self.was_plain = False
                 for later in range(level, self._ledger.level(key)):
                     self._witnesses.pop((key, later), None)
                 self._ledger.reinstate(key, level)
 
-    def _is_outdated(self, witness: Witness, key: str) -> bool:
-        return any(other != key and self._ledger.level(other) > level for other, level in witness.levels.items())
+    def _neighbours(self, key: str) -> set[str]:
+        return {key}.union(*(self._related[place] for place in self._scenes[key]))
+
+    def _is_outdated(self, witness: Witness, key: str, busy: Collection[str]) -> bool:
+        others = ((other, level) for other, level in witness.levels.items() if other != key and other not in busy)
+        return any(self._ledger.standing(other) != level for other, level in others)
 
     def _suspend_more(self, stuck: list[Inquiry], applied: Applied) -> None:
         """A proposal is suspended by one inquiry at a time, so that restoring it really restores it."""
         taken = {key for inquiry in self._open.values() for key in inquiry.involved}
-        fresh = [inquiry for inquiry in stuck if not inquiry.steps]
-        served = self._cover(fresh, applied, taken)
+        fresh = {i: [key for key in i.candidates if key in applied and key not in taken] for i in stuck if not i.steps}
+        served: set[Inquiry] = set()
+        for key, (leader, *riders) in cover(fresh, lambda key: 1 + applied[key].confidence):
+            leader.suspend([key])
+            leader.riders = [rider.witness for rider in riders if rider.witness]
+            served.update((leader, *riders))
+            taken.add(key)
+        if self.rounds == 1 and len(applied) > FEW and 2 * len(taken) > len(applied):
+            self._hold_all_suspects()
+            return
         waiting: list[Inquiry] = []
         for inquiry in stuck:
             if inquiry not in served and not self._extend(inquiry, applied, taken):
@@ -153,6 +189,17 @@ class Search:
                 self._go_wide(inquiry, applied, taken)
                 active.add(inquiry.fault.path)
 
+    def _hold_all_suspects(self) -> None:
+        """Most of many proposals fail: they are what an earlier run held, and that run has done the searching.
+
+        Another search would go another way and free a few, and so would the next. Holding them keeps runs stable.
+        """
+        ranked = [(rank, key, i.fault) for i in self._open.values() for rank, key in enumerate(i.suspects)]
+        for _, key, fault in sorted(ranked, key=lambda entry: entry[0]):
+            while self._ledger.standing(key) is not None:
+                self._ledger.reject(key, fault)
+        self._open.clear()
+
     def _go_wide(self, inquiry: Inquiry, applied: Applied, taken: set[str]) -> None:
         while inquiry.circles < _EVERYTHING:
             self._widen(inquiry, applied)
@@ -162,41 +209,18 @@ class Search:
             fault = inquiry.fault
             raise AnnotbotError(f"pyright reports other errors for the same text in {fault.path}; was it edited?")
 
-    def _cover(self, fresh: list[Inquiry], applied: Applied, taken: set[str]) -> set[Inquiry]:
-        """The first suspensions, by greedy set cover: one return that explains twenty errors goes before their own."""
-        shares: dict[str, dict[Inquiry, float]] = defaultdict(dict)
-        for inquiry in fresh:
-            free = [key for key in inquiry.candidates if key in applied and key not in taken]
-            for key, chance in zip(free, _CHANCES, strict=False):
-                shares[key][inquiry] = chance
-        served: set[Inquiry] = set()
-
-        def rank(key: str) -> tuple[float, str]:
-            gain = sum(chance for inquiry, chance in shares[key].items() if inquiry not in served)
-            return -gain / (1 + applied[key].confidence), key
-
-        heap = sorted(map(rank, shares))
-        while heap:
-            entry = heapq.heappop(heap)
-            key = entry[1]
-            if entry != rank(key):
-                heapq.heappush(heap, rank(key))
-            elif waiting := [inquiry for inquiry in shares[key] if inquiry not in served]:
-                leader = max(waiting, key=shares[key].__getitem__)
-                leader.suspend([key])
-                leader.riders = [other.witness for other in waiting if other is not leader and other.witness]
-                served.update(waiting)
-                taken.add(key)
-        return served
-
     def _extend(self, inquiry: Inquiry, applied: Applied, taken: set[str]) -> bool:
         free = [key for key in inquiry.candidates if key in applied and key not in taken]
-        keys = free if inquiry.circles > _OWN_FILE else free[: 2 ** max(inquiry.steps - 1, 0)]
+        keys = (
+            free
+            if inquiry.circles > _OWN_FILE
+            else free[: (2 ** max(inquiry.steps - 1, 0)) * (4 if inquiry.circles else 1)]
+        )
         if keys:
             inquiry.suspend(keys)
             taken.update(keys)
             for key in keys if inquiry.circles <= _OWN_FILE else ():
-                self._scenes[key].add(inquiry.fault.path)
+                self._scenes[key][place_of(inquiry.fault)] = inquiry.fault
         return bool(keys)
 
     def _widen(self, inquiry: Inquiry, applied: Applied) -> None:

@@ -17,6 +17,7 @@ from annotbot.outcome import Mode, Problem
 from annotbot.verify.checker import SPLIT_BYTES, Check, Checker, Errors, text_of
 from annotbot.verify.comparison import new_faults
 from annotbot.verify.draft import Draft
+from annotbot.verify.focus import Focus, Revisions
 from annotbot.verify.ledger import Ledger, Refusal
 from annotbot.verify.reach import reach, readable
 from annotbot.verify.revision import Revision, line_at
@@ -38,6 +39,8 @@ class Verdict:
     refusals: Sequence[Refusal]
     exposed: Sequence[Fault]
     unresolved: frozenset[str]
+    #: Verifying the refused proposals again would surely refuse them again.
+    is_plain: bool
 
 
 class _Outdated(BaseException):
@@ -84,9 +87,12 @@ class Verification:
     ) -> None:
         self._project = project
         self._progress = progress
+        self._generates = getattr(codemod, "generates", False)
+        self._footprint = getattr(codemod, "footprint", None)
         self._ledger = Ledger(proposals)
         self._search = Search(project, codemod, self._ledger)
         self._draft = Draft(project, codemod, self._ledger.refuse)
+        self._focus: Focus | None = None
 
     def unchecked(self) -> Verdict:
         """Without pyright."""
@@ -100,39 +106,61 @@ class Verification:
         edited = [path for path in self._draft.revisions if path.suffix in PYTHON_SUFFIXES]
         if not edited:
             return self.unchecked()
-        scope = sorted({*readable(self._project), *edited}) if whole else reach(self._project, self._draft.contents)
+        scope = self._scope(edited, whole)
         baseline = checker.baseline(self._project, _existing(self._project, scope))
-        # Two processes get through a large scope sooner, but only one gives what a plain run of pyright does.
-        exact = mode is Mode.EXPOSE or sum(len(self._project.data(path)) for path in scope) <= 4 * SPLIT_BYTES
-        while self._draft.revisions:
-            applied = self._search.applied()
+        # A small scope is often clean, and then one exact check is all that it takes.
+        is_small = sum(len(self._project.data(path)) for path in scope) <= SPLIT_BYTES
+        checked: Revisions = {}
+        watched: list[Fault] = []
+        while True:
+            if mode is Mode.HOLD and (watched or not is_small):
+                self._settle(checker, baseline, scope, watched, checked)
+            if not self._draft.revisions:
+                return self.unchecked()
+            applied, checked = self._search.applied(), self._draft.revisions
             after = self._project.with_changes(self._draft.contents)
             paths = _existing(after, scope)
-            check = (checker.exact if exact else checker.quick)(self._project, self._draft.texts, paths)
+            check = checker.exact(self._project, self._draft.texts, paths)
             if not self._draft.prove(self._progress):
-                check.result(self._progress, "pyright")
                 self._update()
+                watched = []
                 continue
-            if exact and (self._search.rounds or mode is Mode.EXPOSE):
+            if not is_small:
                 self._use_the_wait(meanwhile, after, baseline, check)
-            faults = self._compare(baseline, check, "pyright, all files" if whole else "pyright")
-            if exact and (not faults or mode is Mode.EXPOSE):
+            faults = self._compare(baseline, check, checked, "pyright, last pass")
+            if not faults or mode is Mode.EXPOSE:
                 checker.remember(after, paths, check)
                 return self._verdict(after, faults, check.errors)
-            self._settle(checker, baseline, set(scope), self._search.advance(faults, applied, exact))
-            exact = True
-        return self.unchecked()
+            watched = self._search.advance(faults, applied, exact=True) or faults
 
-    def _settle(self, checker: Checker, baseline: Check, scope: set[Path], watched: set[Path]) -> None:
-        """Rounds on the files that the search is about, until they have no new error."""
+    def _settle(
+        self, checker: Checker, baseline: Check, scope: list[Path], watched: list[Fault], checked: Revisions
+    ) -> None:
+        """Rounds on the functions that the search is about, until they have no new error.
+
+        `checked` is the last state of the edits in which all errors were seen.
+        """
+        focus = self._focus = self._focus or Focus(self._project, scope, self._generates)
         while True:
-            paths = (watched | self._update()) & scope
-            if not paths:
+            previous = self._draft.revisions
+            self._update()
+            revisions = self._draft.revisions
+            wanted = {*map(focus.region_of, watched), *focus.affected(previous, revisions, thorough=False)}
+            if not watched:
+                wanted |= focus.affected(checked, revisions, thorough=True)
+                checked = revisions
+            if not wanted or not (revisions or watched):
                 return
+            needed = focus.behind(watched, self._search.bearing_on(watched))
+            shown = {} if self._search.misled else focus.narrowed(wanted, needed, revisions)
+            paths = {region.path for region in wanted} & {*self._project.files, *revisions}
+            texts = {path: revision.text for path, revision in (revisions | shown).items()}
             applied = self._search.applied()
-            present = {*self._project.files, *self._draft.revisions}
-            check = checker.quick(self._project, self._draft.texts, sorted(paths & present))
-            faults = self._compare(baseline, check, f"pyright, round {self._search.rounds + 1}")
+            check = checker.quick(self._project, texts, sorted(paths))
+            _LOG.debug("%d functions in %d kB", len(wanted), sum(len(texts.get(path, "")) for path in paths) >> 10)
+            faults = self._compare(baseline, check, revisions | shown, f"pyright, round {self._search.rounds + 1}")
+            faults = [fault for fault in faults if focus.region_of(fault) in wanted]
+            _LOG.debug("%d of them in focus", len(faults))
             watched = self._search.advance(faults, applied, exact=False)
 
     def _use_the_wait(self, meanwhile: Meanwhile, after: Project, baseline: Check, check: Check) -> None:
@@ -151,17 +179,25 @@ class Verification:
         with suppress(_Outdated):
             meanwhile(after, progress)
 
-    def _update(self) -> set[Path]:
-        return self._draft.update(self._search.applied, self._progress)
+    def _scope(self, edited: Sequence[Path], whole: bool) -> list[Path]:
+        """A codemod with a `footprint` may know that its edits show in only a few other files."""
+        known = self._footprint(self._project, list(self._search.applied().values())) if self._footprint else None
+        if known is not None:
+            return sorted({*known, *edited})
+        return sorted({*readable(self._project), *edited}) if whole else reach(self._project, self._draft.contents)
 
-    def _compare(self, baseline: Check, check: Check, stage: str) -> list[Fault]:
+    def _update(self) -> None:
+        self._draft.update(self._search.applied, self._progress)
+
+    def _compare(self, baseline: Check, check: Check, revisions: Revisions, stage: str) -> list[Fault]:
         old = baseline.result(self._progress, "pyright, before the edits")
-        faults = _faults(self._project, self._draft.revisions, old, check.result(self._progress, stage))
-        _LOG.debug("%s: %d new errors in %d files checked", stage, len(faults), check.total)
+        faults = _faults(self._project, revisions, old, check.result(self._progress, stage))
+        _LOG.debug("%s: %d new errors in %d files", stage, len(faults), check.total)
         return faults
 
     def _verdict(self, after: Project, exposed: Sequence[Fault], errors: Errors) -> Verdict:
         revisions = self._draft.revisions
         missing = [e.message for path in revisions for e in errors.get(path, ()) if e.rule == "reportMissingImports"]
         unresolved = frozenset(match[1] for message in missing if (match := _MISSING_IMPORT.match(message)))
-        return Verdict(after, revisions, self._search.applied(), self._ledger.refusals(), exposed, unresolved)
+        applied, refusals = self._search.applied(), self._ledger.refusals()
+        return Verdict(after, revisions, applied, refusals, exposed, unresolved, self._search.was_plain)

@@ -145,6 +145,14 @@ class _Examination:
             namesakes = [other for other in function.scope.bindings[function.name] if isinstance(other, Function)]
             for other in namesakes:
                 self._places([other.node, *other.parameters], 0.4 if other is function else 0.3)
+            self._places(self._differences(namesakes), 0.9)
+
+    def _differences(self, namesakes: list[Function]) -> Iterator[Place]:
+        """Two definitions of one name are allowed where their signatures are the same."""
+        for places in zip(*([other.node, *other.parameters] for other in namesakes), strict=False):
+            forms = [self._applied.get(self._slicer.keys.get(place, "")) for place in places]
+            if len({form and form.summary for form in forms}) > 1:
+                yield from places
 
     def _overriding(self, methods: list[Function]) -> None:
         message = self._fault.message
@@ -198,7 +206,8 @@ class _Examination:
             stored = isinstance(getattr(innermost, "ctx", None), ast.Store) or isinstance(statement, ast.AugAssign)
             weight = 0.9 if stored or innermost is statement else 0.45 if depth <= 1 else 0.15
             for child in _operands(node):
-                self._trace((scope, child), weight)
+                if child is not innermost and child not in self._nodes and child is not getattr(node, "func", None):
+                    self._trace((scope, child), weight)
 
     def _declared(self, target: ast.expr, chance: float) -> None:
         """The annotation that an assignment's target is bound by."""
@@ -235,7 +244,8 @@ class _Examination:
             callees: list[tuple[Function, float]] = []
             if isinstance(node, ast.Call) and names and not (node is self._nodes[-1] and len(self._calls()) > 1):
                 callees = self._slicer.callees(self._scope, node.func)
-                self._trace((self._scope, node.func), 0.5 if isinstance(node.func, ast.Attribute) else 0.1)
+                if isinstance(node.func, ast.Attribute):  # A container's methods take what its type says.
+                    self._trace((self._scope, node.func.value), 0.7)
             elif isinstance(node, ast.Subscript):
                 callees = [(f, 1.0) for f in self._slicer.special(self._scope, node.value, *functions)]
             elif isinstance(node, ast.BinOp | ast.Compare):
@@ -244,6 +254,8 @@ class _Examination:
                         self._places((p for method in self._operators(cls) for p in method.parameters), 0.2)
             callees = [(f, factor) for f, factor in callees if not functions or f.name in functions]
             for function, factor in callees:
+                twins = [other for other in function.scope.bindings[function.name] if isinstance(other, Function)]
+                self._places((p for other in twins for p in other.parameters if p.arg in names), 0.9 * factor)
                 self._places((p for p in function.parameters if p.arg in names), factor)
                 for base in self._project.hierarchy.overridden(function):
                     self._places((p for p in base.parameters if p.arg in names), 0.3 * factor)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import heapq
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping
 from itertools import count
 
@@ -39,12 +39,12 @@ class Slicer:
         self.keys: dict[Place, str] = {}
         self._methods: dict[str, dict[Function, None]] = defaultdict(dict)
         self._attributes: dict[tuple[Class | None, str], Place] = {}
-        self._shown: object = None
+        self._shown: deque[object] = deque(maxlen=2)
 
     def show(self, applied: Mapping[str, Proposal[Annotation]]) -> None:
-        if applied is self._shown:
+        if any(applied is shown for shown in self._shown):
             return
-        self._shown = applied
+        self._shown.append(applied)
         fresh = [proposal for proposal in applied.values() if proposal.edit.slot.node not in self.keys]
         for proposal in fresh:
             slot = proposal.edit.slot
@@ -86,6 +86,8 @@ class Slicer:
 
     def callees(self, scope: Scope, callee: ast.expr) -> list[tuple[Function, float]]:
         targets = self._evaluator.calls.targets(self._evaluator.frame(scope).type_of(callee))
+        if not targets and isinstance(symbol := self._project.names.resolve(scope, callee), Function):
+            return [(symbol, 1.0)]
         if targets or not isinstance(callee, ast.Attribute):
             return [(function, 1.0) for function, _ in targets]
         return self.namesakes(callee.attr)
@@ -223,7 +225,7 @@ class Slicer:
                     yield from (((function.scope, decorator), 0.4) for decorator in function.node.decorator_list)
         if isinstance(call.func, ast.Attribute):
             yield (scope, call.func.value), 0.7 if own else 0.95
-        if not own:
+        if not callees:
             yield (scope, call.func), 0.8
         # A library's result often follows its arguments, and so does that of a short function without annotations.
         for argument in (*call.args, *(keyword.value for keyword in call.keywords)):
