@@ -36,6 +36,7 @@ from benchmarks.importing import import_failures, module_names
 
 LIST = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())
 CODEMODS = ("annotate", "imports", "doctests", "rename", "typetests", "stubs")
+_BINDINGS = 'PYBIND11_MODULE(native, m) { py::enum_<Mode>(m, "Mode").value("FAST", Mode::FAST); }\n'
 
 
 @dataclass
@@ -89,6 +90,10 @@ def apply(result: Result, root: Path, python: Path, commands: Sequence[str], pat
     result.files = sum(len(_contents(root / path)) for path in paths)
     for command in commands:
         options = ["--no-verify", "--no-cache", "--format=json", "--python", python]
+        if command == "stubs":  # These packages have no C++ of their own.
+            sources = root.with_name("bindings.cpp")
+            sources.write_text(_BINDINGS)
+            options += ["--sources", sources]
         for attempt in ("first", "second"):
             before = _contents(root)
             invocation = [sys.executable, "-m", "annotbot", command, *paths, *options]
