@@ -10,7 +10,6 @@ from annotbot.codemods.proposal import Fault
 from annotbot.verify.revision import Revision
 from annotbot.verify.server import Reported
 
-
 #: Tells an error from others through all rounds.
 Place = tuple[Path, int, int, str, str]
 
@@ -20,7 +19,7 @@ def place_of(fault: Fault) -> Place:
 
 
 def _topic(rule: str, message: str) -> str:
-    """A class's name is the place of all conflicts between its bases. Their first lines name the member, and no type."""
+    """All conflicts between a class's bases lie at its name. Their first lines name the member, and no type."""
     return message.partition("\n")[0] if "Override" in rule else ""
 
 
