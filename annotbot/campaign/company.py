@@ -15,20 +15,19 @@ class Company:
         self._first_new_error = first_new_error
         self._contents = _together(members)
 
-    def admit(self, candidates: Sequence[Contents], sound_alone: bool) -> list[str | None]:
+    def admit(self, candidates: Sequence[Contents]) -> list[str | None]:
         """For each candidate None, or the error that keeps it out. Clashes are rare, so all are tried at once."""
         if not candidates:
             return []
         joined = _together(candidates)
-        proven = sound_alone and len(candidates) == 1 and not self._contents
-        error = None if proven else self._first_new_error(self._contents, joined)
+        error = self._first_new_error(self._contents, joined)
         if error is None:
             self._contents |= joined
             return [None] * len(candidates)
         if len(candidates) == 1:
             return [error]
         middle = len(candidates) // 2
-        return self.admit(candidates[:middle], sound_alone) + self.admit(candidates[middle:], sound_alone)
+        return self.admit(candidates[:middle]) + self.admit(candidates[middle:])
 
 
 def _together(changes: Sequence[Contents]) -> dict[str, bytes]:

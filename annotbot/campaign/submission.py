@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import islice
@@ -121,7 +122,7 @@ class Submission:
         names = [*(scope if free and not orders.collect else ()), *(path for offer in stale for path in offer.paths)]
         if names:
             self._drafter.propose(names)
-        still_open = len(offers) - sum(not self._renew(outlet, offer, company) for offer in stale)
+        still_open = len(offers) - self._renew(outlet, stale, company, busy)
         if self._publishes:
             for offer in offers:
                 if offer not in stale:
@@ -129,16 +130,17 @@ class Submission:
 
         room = max(0, min(settings.max_new, settings.max_open - still_open))
         if orders.collect:
-            drafts = self._collected(busy | self._barred, set(free))
+            take = self._collected(busy | self._barred, set(free))
         else:
-            drafts = self._drafter.drafts(free, busy, orders.shard)
+            self._drafter.queue(free, busy, orders.shard)
+            take = self._drafter.take
         if self._keeps_list and self._ledger.has_news(self._tasks):
             # A rerun that finds the caps used up would not learn it again.
             self._ledger.save()
         if orders.shard:
-            self._report_shard(orders.shard, list(islice(drafts, -(-room // orders.shard.count))))
+            self._report_shard(orders.shard, take(math.ceil(room / orders.shard.count)))
         else:
-            self._publish_next(outlet, drafts, company, room)
+            self._publish_next(outlet, take, company, room)
         receipt.notes += [*found.notes, *self._drafter.notes]
 
         if self._keeps_list:
@@ -178,23 +180,26 @@ class Submission:
         in_pulls = history.busy_files(datetime.now(UTC)) if history else set[str]()
         return in_pulls | found.paths | {task.path for task in self._tasks if task.status in _WORKED_ON}
 
-    def _renew(self, outlet: Outlet, offer: Offer, company: Company) -> bool:
-        """Whether it stays open."""
-        draft = self._drafter.again(offer.paths)
-        if draft and company.admit([draft.contents], sound_alone=True) == [None]:
-            self._publish(outlet, draft, offer)
-            return True
-        reason = "it has to wait for another open batch" if draft else "nothing of it can be made on the current base"
-        if self._publishes:
-            outlet.withdraw(offer, reason)
-        self._receipt.steps.append(Step(Action.CLOSE, offer.name, detail=reason))
-        return False
+    def _renew(self, outlet: Outlet, stale: Sequence[Offer], company: Company, busy: set[str]) -> int:
+        """Returns how many had to be closed."""
+        theirs = busy.difference(*(offer.paths for offer in stale))
+        made = self._drafter.again([offer.paths for offer in stale], theirs)
+        errors = iter(company.admit([draft.contents for draft in made if draft]))
+        closed = 0
+        for offer, draft in zip(stale, made, strict=True):
+            if draft and next(errors) is None:
+                self._publish(outlet, draft, offer)
+                continue
+            reason = "it has to wait for another open batch" if draft else "nothing of it fits the current base"
+            if self._publishes:
+                outlet.withdraw(offer, reason)
+            self._receipt.steps.append(Step(Action.CLOSE, offer.name, detail=reason))
+            closed += 1
+        return closed
 
-    def _publish_next(self, outlet: Outlet, drafts: Iterator[Draft], company: Company, room: int) -> None:
-        while next_drafts := list(islice(drafts, room)):
-            errors = company.admit(
-                [draft.contents for draft in next_drafts], all(d.base == self._base for d in next_drafts)
-            )
+    def _publish_next(self, outlet: Outlet, take: Callable[[int], list[Draft]], company: Company, room: int) -> None:
+        while next_drafts := take(room):
+            errors = company.admit([draft.contents for draft in next_drafts])
             for draft, error in zip(next_drafts, errors, strict=True):
                 if error:
                     self._receipt.notes.append(f"{draft.title} waits for an open batch; together they give {error}")
@@ -223,7 +228,7 @@ class Submission:
         self._receipt.steps += [Step(Action.PREPARE, draft.branch, draft) for draft in drafts]
         self._receipt.notes.append(f"Wrote {inert(str(path))}; `annotbot submit --collect` publishes it.")
 
-    def _collected(self, taken: set[str], free: set[str]) -> Iterator[Draft]:
+    def _collected(self, taken: set[str], free: set[str]) -> Callable[[int], list[Draft]]:
         """The shards' drafts that still apply. People and the base have not stood still meanwhile."""
         report = collect_reports(self._shard_folder, self._session.settings.codemod)
         self._ledger.finished |= report.finished
@@ -241,7 +246,8 @@ class Submission:
             taken.update(draft.contents)
             return True
 
-        return filter(applies, report.drafts)
+        drafts = filter(applies, report.drafts)
+        return lambda count: list(islice(drafts, count))
 
     def _why_nothing(self, still_open: int, busy: set[str]) -> str:
         settings = self._session.settings

@@ -43,6 +43,6 @@ def inspect(
     own = [offer for offer in merging if offer.untouched]
     if first_new_error and any(clone.fork_point(base, offer.head) != base for offer in own):
         # They were verified on an older base, which may have gained a caller since.
-        errors = Company(first_new_error).admit([merging[offer] for offer in own], sound_alone=False)
+        errors = Company(first_new_error).admit([merging[offer] for offer in own])
         stale += [offer for offer, error in zip(own, errors, strict=True) if error]
     return Inspection([contents for offer, contents in merging.items() if offer not in stale], stale, paths, notes)

@@ -50,7 +50,7 @@ def quick(simple_codemod, unverified):
 def unverified(monkeypatch):
     """For tests where pyright is not the subject."""
     monkeypatch.setattr(prover, "pipeline", SimpleNamespace(run=partial(pipeline.run, mode=Mode.UNVERIFIED)))
-    monkeypatch.setattr(prover, "new_errors", lambda *_: [])
+    monkeypatch.setattr(prover, "new_errors_of_each", lambda _checker, _project, each, _: [[] for _ in each])
     for module in (survey, workspace):
         monkeypatch.setattr(module, "find_interpreter", lambda *_: _interpreter(sys.executable))
 

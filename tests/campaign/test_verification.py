@@ -15,6 +15,7 @@ CLASHING = {
 def test_a_batch_that_clashes_with_an_open_one_waits_and_is_then_held(new_stage, simple_codemod):
     stage = new_stage(CLASHING | {"app/b/other.py": module("other")})
     stage.run("plan")
+    stage.run("submit", "app/a")
     assert "waits for an open batch; together they give app/use.py:4" in stage.run("submit").stdout
     stage.hub.merge(stage.pull_for("app/a/first.py"))
     stage.run("submit")
@@ -31,3 +32,11 @@ def test_an_open_batch_that_the_base_has_made_wrong_is_withdrawn(new_stage, simp
     stage.hub.push("main", {"app/late.py": "from app.a.first import first\n\nfirst().upper()\n"})
     assert "Closed" in stage.run("submit").stdout
     assert stage.hub.open_pulls == []
+
+
+def test_an_edit_that_holds_only_beside_another_batch_is_held(new_stage, simple_codemod):
+    second = "from typing import Any\n\n\ndef second():  # returns Any\n    return ''\n"
+    stage = new_stage(CLASHING | {"app/b/second.py": second})
+    stage.run("plan")
+    stage.run("submit")
+    assert [stage.hub.changed_files(pull) for pull in stage.hub.pulls] == [["app/b/second.py"]]
