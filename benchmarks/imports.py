@@ -95,7 +95,7 @@ def measure(package: str, root: Path) -> bool:
     print(
         f"{package}: rewritten {written[SAME_OBJECT]} that run, {written[NEVER_RUNS]} that do not, "
         f"{written[IN_EXAMPLE]} in examples; held {len(report['held'])}\n"
-        f"  left: {left['blank']} with no public path, {left['guarded']} guarded, {left['manual']} not proved the same\n"
+        f"  left: {left['blank']} with no path, {left['guarded']} guarded, {left['manual']} not proved the same\n"
         f"  new pyright errors {new_errors.total()} {sorted(new_errors)}\n"
         f"  modules that stopped importing {len(broken)} of {len(names) - len(old_failures)} {sorted(broken)}\n"
         f"  different objects {len(different)} of {len(pairs)} {different}; edits of a second run {unsettled}\n"

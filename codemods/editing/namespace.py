@@ -49,7 +49,7 @@ class Namespace:
         return found is not meaning if found is not None else name in heir.bindings
 
     def is_unsettled(self, scope: Scope, name: str) -> bool:
-        """Whether something that the index does not follow binds or deletes the name: `del`, `global`, `:=`."""
+        """Whether something that the index does not follow binds or deletes the name: `del`, `global`, `[T]`."""
         return any(
             owner is self.module or owner is scope or (owner in _ancestors(scope) and not isinstance(owner, Class))
             for owner in self._unsettled.get(name, ())
@@ -90,6 +90,9 @@ class Namespace:
             for node in target.elts if isinstance(target, ast.Tuple | ast.List) else [target]:
                 if isinstance(node, ast.Name):
                     owners[node.id].append(scope_at(node))
+        for definition in (*source.nodes(ast.ClassDef), *source.nodes(ast.FunctionDef), *source.nodes(ast.AsyncFunctionDef)):
+            for parameter in getattr(definition, "type_params", ()):
+                owners[parameter.name].append(self.module)
         for statement in source.nodes(ast.Global):
             for name in statement.names:
                 owners[name].append(self.module)

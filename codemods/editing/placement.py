@@ -143,5 +143,7 @@ def has_future_import(module: Module) -> bool:
 
 
 def _holds_imports(node: ast.stmt) -> bool:
-    """An import, or a `try` or `if` that opens with one."""
-    return isinstance(node, ImportNode) or (isinstance(node, ast.Try | ast.If) and isinstance(node.body[0], ImportNode))
+    """An import, or a `try` or `if` that opens with one and defines nothing."""
+    if isinstance(node, ast.Try | ast.If) and isinstance(node.body[0], ImportNode):
+        return not any(isinstance(inner, _Definition) for inner in ast.walk(node))
+    return isinstance(node, ImportNode)

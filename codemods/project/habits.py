@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import TYPE_CHECKING
 
 from annotbot.codemods.project.facts import Extractor
@@ -17,8 +17,8 @@ from annotbot.codemods.project.symbols import Module
 if TYPE_CHECKING:
     from annotbot.codemods.project.index import Project
 
-_SINGLE_QUOTED = re.compile(r"[(\[ =]'[^'\"\n]+'[,)\]:\r\n]")
-_DOUBLE_QUOTED = re.compile(r"[(\[ =]\"[^'\"\n]+\"[,)\]:\r\n]")
+#: So many strings of a file are enough to tell its quotes.
+_SAMPLE = 60
 
 
 @dataclass(frozen=True)
@@ -73,6 +73,15 @@ def _own_imports(module: Module) -> Iterator[tuple[str, int, bool]]:
             yield target, _dots(relative), is_relative
 
 
+def _single_quotes(module: Module) -> int:
+    """Less the double ones, among the strings that could have either."""
+    source = module.source
+    strings = (n for n in source.nodes(ast.Constant) if isinstance(n.value, str) and not {"'", '"'} & set(n.value))
+    starts = [source.offset(node.lineno, node.col_offset) for node in islice(strings, _SAMPLE)]
+    openings = [source.text[start : start + 3] for start in starts]
+    return sum((text[0] == "'") - (text[0] == '"') for text in openings if text not in ('"""', "'''"))
+
+
 def _see(module: Module) -> _Seen:
     statements = module.source.nodes(ast.ImportFrom)
     one_per_line = -sum(len(node.names) > 1 for node in statements)
@@ -93,8 +102,7 @@ def _see(module: Module) -> _Seen:
         if len(names := [alias.name for alias in node.names]) > 1:
             alphabetical += names == sorted(names, key=lambda name: name_order(name, True))
             alphabetical -= names == sorted(names, key=lambda name: name_order(name, False))
-    text = module.source.text
-    single = len(_SINGLE_QUOTED.findall(text)) - len(_DOUBLE_QUOTED.findall(text))
+    single = _single_quotes(module)
     used = [(module.absolute(node), alias.name) for node in statements for alias in node.names]
     return _Seen(sorted(set(used)), list(_own_imports(module)), (single, one_per_line, interleaved, alphabetical))
 

@@ -329,6 +329,8 @@ def _bindings(scope: Scope, body: list[ast.stmt], branch: Branch) -> Iterator[Bi
             for alias in node.names:
                 source = alias.name if alias.asname else alias.name.partition(".")[0]
                 yield Import(scope, alias.asname or source, source, None, node, alias, branch)
+        elif type(node).__name__ == "TypeAlias":  # `type X = ...`, which only Python 3.12 and later can parse.
+            yield from _targets(scope, vars(node)["name"], node, None, branch)
         elif isinstance(node, ast.AnnAssign):
             if isinstance(node.target, ast.Name):
                 yield Variable(scope, node.target.id, node, node.value, node.annotation, branch)

@@ -10,7 +10,7 @@ from pathlib import Path
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.project.symbols import Module
 from annotbot.codemods.proposal import Fault, Findings, Item, Left, Progress, Proposal, Splice
-from annotbot.codemods.public_imports.context import NO_PUBLIC_PATH, Context, Kept, Verdict
+from annotbot.codemods.public_imports.context import NO_PUBLIC_PATH, NOT_INSTALLED, Context, Kept, Verdict
 from annotbot.codemods.public_imports.dotted import DottedPlan
 from annotbot.codemods.public_imports.equivalence import difference
 from annotbot.codemods.public_imports.examples import Snippet, render_example, snippets
@@ -113,6 +113,9 @@ def _outcomes(project: Project, path: Path) -> Iterator[Proposal[Rewrite] | Left
         elif outcome is NO_PUBLIC_PATH:
             is_own = verdict.old.partition(".")[0] == package
             tally = "Private names used inside their own package" if is_own else "Private APIs with no public path"
+            yield Left(key, path, verdict.line, verdict.old, outcome.why, outcome.reason, tally)
+        elif outcome is NOT_INSTALLED:
+            tally = "Private names of packages that are not installed (is --python right?)"
             yield Left(key, path, verdict.line, verdict.old, outcome.why, outcome.reason, tally)
         else:
             yield Left(key, path, verdict.line, verdict.old, outcome.why, f"not {verdict.new}: {outcome.reason}")

@@ -24,6 +24,7 @@ class Kept:
 
 
 NO_PUBLIC_PATH = Kept(Why.BLANK, "it has no public path")
+NOT_INSTALLED = Kept(Why.BLANK, "its package cannot be found")
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,8 @@ class Context:
         if not target.is_private:
             return Verdict(line, str(target.old), "", None)
         if target.new is None:
-            return Verdict(line, str(target.old), "", NO_PUBLIC_PATH)
+            is_found = self.project.find(target.old.module.partition(".")[0], self.code) is not None
+            return Verdict(line, str(target.old), "", NO_PUBLIC_PATH if is_found else NOT_INSTALLED)
         if not self.is_example and self.project.view(Targets).passes_through(target.new, self.code.name):
             return None
         return target.new

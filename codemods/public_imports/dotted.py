@@ -192,6 +192,10 @@ class DottedPlan:
         return None
 
     def _after_move(self, use: Use, new: ImportPath, loader: Import, module: str, prefix: str) -> str | None:
+        # Another import of the same top-level name may be what the use has been relying on.
+        is_sole = len(loader.scope.bindings[loader.name]) == 1
+        if self._runs(use) and not (is_sole or (loader.branch is Branch.ALWAYS and loader.node.lineno < use.line)):
+            return self._through_bound(use, new, loader)
         if new.module == module:
             return f"{prefix}.{new.name}"
         if prefix == self._context.local_name(module) and module.startswith(f"{new.module}."):

@@ -43,7 +43,8 @@ OLD, NEW = "def f(x): ...\n", "def f(x: Path): ...\n"
             f"{FUTURE}\nimport typing as t\n\nif t.TYPE_CHECKING:\n    from pathlib import Path\n\n\n",
         ),
         (
-            f"{FUTURE}import typing\nif typing.TYPE_CHECKING:\n\timport re\n\tfrom pathlib import (  # why\n\t\tPurePath,\n\t)\n",
+            f"{FUTURE}import typing\nif typing.TYPE_CHECKING:\n\timport re\n"
+            "\tfrom pathlib import (  # why\n\t\tPurePath,\n\t)\n",
             f"{FUTURE}import typing\nif typing.TYPE_CHECKING:\n\timport re\n\tfrom pathlib import Path\n"
             "\tfrom pathlib import (  # why\n\t\tPurePath,\n\t)\n",
         ),

@@ -73,7 +73,8 @@ def text(code):
         ),
         (
             "from kit._parts import (\n    TEETH,  # count\n    # the wheel\n    Cog,  # round\n)\n",
-            "from kit import (\n    # the wheel\n    Cog,  # round\n)\nfrom kit._parts import (\n    TEETH,  # count\n)\n",
+            "from kit import (\n    # the wheel\n    Cog,  # round\n)\n"
+            "from kit._parts import (\n    TEETH,  # count\n)\n",
         ),
         (
             "from kit import Pin\n# Why we need it.\nfrom kit._parts import Cog\n",
@@ -123,6 +124,7 @@ def test_forms(tmp_path, before, after):
         ("import kit\nf = lambda kit: kit._parts.Cog\n", "more than one thing"),
         ("import kit._parts as p\np.Cog, p.TEETH\n", "still needed"),
         ("from kit._parts import TEETH\n", "no public path"),
+        ("def f():\n    from gone._parts import Cog\n", "cannot be found"),
         ("from kit._parts import *\n", "no public path"),
     ],
 )
@@ -178,6 +180,12 @@ def test_a_side_effect_is_neither_lost_nor_gained(tmp_path):
     assert after == "from zoo._owl import KINDS\nfrom zoo._core import Cage\nfrom zoo.keys import Key\n"
     assert "side effects" in left["zoo._owl.KINDS"].reason
     assert "would also run zoo.cages" in left["zoo._core.Cage"].reason
+
+
+def test_code_that_runs_never_relies_on_an_import_that_does_not(tmp_path):
+    library = {**KIT, "kit/extra.py": "from kit._parts import TEETH as TEETH\n"}
+    code = "import typing, kit\nif typing.TYPE_CHECKING:\n    import kit._parts\nprint(kit._parts.TEETH)\n"
+    assert rewritten(tmp_path, {"main.py": code}, library)[0] == code
 
 
 def test_imports_with_side_effects_keep_their_order(tmp_path):
