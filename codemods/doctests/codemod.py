@@ -69,6 +69,7 @@ def _outcomes(project: Project, source: Source) -> list[Proposal[Splice] | Left]
 
 
 def _at_file_line(message: str, first: int) -> str:
+    message = re.sub(r" \(detected at line \d+\)", "", message)
     return re.sub(r"\(line (\d+)\)$", lambda found: f"(line {first + int(found[1]) - 1})", message)
 
 

@@ -28,8 +28,11 @@ class _Step:
 
 def convert(block: Block, runner: Callable[[], str]) -> Splice:
     """`runner` gives the word that opens a directive. Raises `SourceError` with the reason to leave the block."""
-    if any(set(line.text) & {"\n", "\r"} for line in block.lines):
-        raise SourceError("an escape in it breaks the line, since the docstring is not raw")
+    if any(
+        "\n" in line.text or "\r" in line.text or line.text.count("\t") > line.spelled.count("\t")
+        for line in block.lines
+    ):
+        raise SourceError("an escape in it becomes a line break or a tab, since the docstring is not raw")
     steps = _steps(parse(block.code))
     if not steps:
         raise SourceError("holds no statement")

@@ -143,7 +143,12 @@ def test_layouts(tmp_path, before, after):
 
 @pytest.mark.parametrize(
     ("example", "reason"),
-    [("x = 1\nprint x", "(line 8)"), ("print('a\\n')", "not raw"), ("x = '''\n# a'''", "xdoctest")],
+    [
+        ("x = 1\nprint x", "(line 8)"),
+        ("print('a\\n')", "not raw"),
+        ("print('a\\t')", "not raw"),
+        ("x = '''\n# a'''", "xdoctest"),
+    ],
 )
 def test_broken_examples_are_left(tmp_path, example, reason):
     result = run(tmp_path, Doctests(), {"m.py": module(example).encode()})
