@@ -155,7 +155,7 @@ class Drafter:
         return {self._tree.name(path): data for path, data in outcome.contents.items()}
 
     def _finish(self, names: Collection[str]) -> None:
-        self._ledger.finished |= {name: self._tasks[name].shape for name in sorted(names) if name in self._tasks}
+        self._ledger.memory.finished |= {name: self._tasks[name].shape for name in sorted(names) if name in self._tasks}
 
     def _described(self, outcome: Outcome, names: Sequence[str], choice: Choice) -> Draft:
         settings = self._session.settings

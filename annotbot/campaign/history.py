@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, time, timedelta
 
@@ -46,41 +47,46 @@ class History:
         markers = (marker for marker in self._markers.values() if marker.codemod == self._settings.codemod)
         return {file.path: file.shape for marker in markers for file in marker.unchanged}
 
-    def busy_files(self, now: datetime) -> set[str]:
+    def _is_active(self, pull: Pull) -> bool:
+        return pull.state == "open" and datetime.now(UTC) - pull.updated_at <= timedelta(days=self._settings.idle_days)
+
+    def busy_files(self) -> set[str]:
         """The files in everyone else's open pull requests, but for those that are long idle."""
         own = {pull.number for pull, _ in self.open_by_bot}
-        since = now - timedelta(days=self._settings.idle_days)
-        active = (p for p in self.pulls if p.state == "open" and p.number not in own and p.updated_at >= since)
+        active = (pull for pull in self.pulls if self._is_active(pull) and pull.number not in own)
         return {path for pull in active for path in self._hub.changed_files(pull)}
 
     def contributions(self, tasks: Sequence[Task]) -> tuple[Contribution, ...]:
         roster = Roster(task.id for task in tasks)
         by_path = {task.path: task.id for task in reversed(tasks) if not task.dropped}
+        held: Counter[str] = Counter()
         found: list[Contribution] = []
         for pull in self.pulls:
             marker = self._markers.get(pull.number)
-            if marker and (marker.codemod != self._settings.codemod or (marker.withdrawn and pull.state != "open")):
+            if marker and marker.codemod != self._settings.codemod:
                 continue
             # The path comes first, since a list that was made anew has other ids. The id finds a file that moved.
-            named = [
-                (by_path.get(file.path) or parse_id(file.id), file.shape) for file in (marker.files if marker else ())
-            ]
+            named = [(by_path.get(f.path) or parse_id(f.id), f.shape) for f in (marker.files if marker else ())]
             shapes = {task: shape for task, shape in named if task}
             ids = list(shapes) if marker else ids_in_title(pull.title, self._settings.title_tag, roster)
+            # An app's pull request is the bot's even after someone has edited the marker away.
+            by_bot = (pull.state == "open" or not marker.withdrawn) if marker else pull.author.type == "Bot"
+            if not (by_bot or pull.merged_at or pull.by_insider):
+                # A title is a claim, with a claim's limit.
+                ids = ids[: self._settings.max_claims - held[pull.author.login]]
+                held[pull.author.login] += len(ids) * self._is_active(pull)
             if ids:
-                # An app's pull request is the bot's even after someone has edited the marker away.
-                by_bot = marker is not None or pull.author.type == "Bot"
-                state = self._state(pull)
-                closed = pull.closed_at if pull.state != "open" else None
+                closed = None if pull.state == "open" else pull.closed_at
+                state = self._state(pull, by_bot)
                 found.append(
                     Contribution(
-                        pull.number, pull.author.login, tuple(ids), state, pull.created_at, closed, by_bot, shapes
+                        pull.number, pull.author.login, (*ids,), state, pull.created_at, closed, by_bot, shapes
                     )
                 )
         return tuple(found)
 
-    def _state(self, pull: Pull) -> PullState:
-        if pull.state != "open":
+    def _state(self, pull: Pull, by_bot: bool) -> PullState:
+        if pull.state != "open" or not (by_bot or self._is_active(pull)):
             return PullState.MERGED if pull.merged_at else PullState.CLOSED
         if pull.number not in self._approved:
             self._approved[pull.number] = self._hub.is_approved(pull)

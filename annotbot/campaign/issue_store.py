@@ -97,7 +97,7 @@ class IssueStore:
         # Asking costs a request for each person, so it is kept for the one command that depends on it alone.
         if "retry" in comment.text.casefold():
             return self._hub.is_maintainer(comment)
-        return comment.author_association in ("OWNER", "MEMBER", "COLLABORATOR")
+        return comment.by_insider
 
     def reply(self, notices: Sequence[Notice], now: datetime) -> None:
         answered = {

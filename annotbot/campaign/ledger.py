@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import msgspec
-
+from annotbot.campaign.memory import Memory
 from annotbot.campaign.session import Session
 from annotbot.campaign.store import existing_list, naming
 from annotbot.campaign.survey import Tree
@@ -24,7 +21,6 @@ from annotbot.tracking.planning import FileWork, Inventory, refresh
 from annotbot.tracking.standing import with_activity, with_code, without_activity
 from annotbot.tracking.tasklist import TaskList
 from annotbot.tracking.tasks import Task, is_under
-from annotbot.writing import write_atomically
 
 if TYPE_CHECKING:
     from annotbot.campaign.history import History
@@ -73,8 +69,7 @@ class Ledger:
         self._online = online or bool(session.settings.issue)
         self._session, self._listed, self.campaign = session, listed, campaign
         self.history: History | None = None
-        #: Files that the bot has nothing more for, with the shape that they had then.
-        self.finished = self._remembered()
+        self.memory = Memory.read(self._memory_path if session.has_git else None)
         names = [*campaign.paths, *(task.path for task in listed.tasks if not task.dropped or task.missing)]
         renamed: Mapping[str, str] = {}
         if any(not task.dropped and not tree.has(task.path) for task in listed.tasks):
@@ -83,13 +78,14 @@ class Ledger:
             if session.has_git:
                 renamed = session.clone.renames(commit or "HEAD", str(campaign.started - timedelta(days=1)))
         selection = tree.select(names)
+        excluded = {tree.name(skipped.path) for skipped in selection.skipped if tree.project.off_limits(skipped.path)}
         for skipped in selection.skipped:
-            if not tree.project.off_limits(skipped.path):
+            if tree.name(skipped.path) not in excluded:
                 session.say(f"Skipped {inert(tree.name(skipped.path))}: {one_line(skipped.reason)}")
         self.work: dict[str, FileWork] = {
             tree.name(path): tree.work(path) for path in tree.in_dependency_order(selection.files)
         }
-        self._inventory = Inventory(self.work, tree.has, renamed)
+        self._inventory = Inventory(self.work, lambda name: tree.has(name) and name not in excluded, renamed)
         self.read_pulls()
 
     def read_pulls(self) -> None:
@@ -97,13 +93,13 @@ class Ledger:
             from annotbot.campaign.history import History
 
             self.history = History(connection.hub, self._session.settings, self.campaign.started)
-            self.finished = self.history.finished() | self.finished
+            self.memory.finished = self.history.finished() | self.memory.finished
 
     def standing(self) -> Standing:
         session, settings, listed = self._session, self._session.settings, self._listed
         with naming(session.store):
             tasks = refresh(listed.tasks, self._inventory, self.campaign.paths, listed.next_id(settings.series))
-        tasks = [replace(t, bot_finished=True) if self.finished.get(t.path) == t.shape else t for t in tasks]
+        tasks = [self.memory.applied_to(task) for task in tasks]
         notices: list[Notice] = []
         if self.history and session.connection:
             activity = Activity(
@@ -118,7 +114,7 @@ class Ledger:
 
     def has_news(self, tasks: Sequence[Task]) -> bool:
         """Whether the bot has finished with one of them since they were read."""
-        return any(not task.bot_finished and self.finished.get(task.path) == task.shape for task in tasks)
+        return any(not task.bot_finished and self.memory.applied_to(task).bot_finished for task in tasks)
 
     def reread(self) -> Standing:
         with naming(self._session.store):
@@ -140,18 +136,10 @@ class Ledger:
         text = _WELCOME.replace("{how}", _BY_COMMENT if settings.issue else "put your name in its Claimant cell")
         return text.format(tag=settings.title_tag, id=standing.listed.next_id(settings.series))
 
-    def _remembered(self) -> dict[str, str]:
-        with suppress(OSError, ValueError):
-            if self._session.has_git:
-                return msgspec.convert(json.loads(self._memory.read_bytes()), dict[str, str])
-        return {}
-
     def remember(self) -> None:
-        """For the next `sync`: `submit` may not write a list that is in the working tree."""
-        self._memory.parent.mkdir(exist_ok=True)
-        write_atomically(self._memory, json.dumps(self.finished).encode())
+        self.memory.write(self._memory_path)
 
     @property
-    def _memory(self) -> Path:
+    def _memory_path(self) -> Path:
         scope = "public" if self.campaign.public_only else "all"
-        return self._session.private_folder / f"finished-{self.campaign.codemod}-{scope}.json"
+        return self._session.private_folder / f"memory-{self.campaign.codemod}-{scope}.json"

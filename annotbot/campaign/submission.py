@@ -6,7 +6,6 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 from string import Template
@@ -177,7 +176,7 @@ class Submission:
 
     def _busy(self, found: Inspection) -> set[str]:
         history = self._ledger.history
-        in_pulls = history.busy_files(datetime.now(UTC)) if history else set[str]()
+        in_pulls = history.busy_files() if history else set[str]()
         return in_pulls | found.paths | {task.path for task in self._tasks if task.status in _WORKED_ON}
 
     def _renew(self, outlet: Outlet, stale: Sequence[Offer], company: Company, busy: set[str]) -> int:
@@ -214,6 +213,10 @@ class Submission:
             except PushRefused as refusal:
                 self._receipt.notes.append(f"Nothing was pushed for {draft.title}: {refusal}.")
                 return False
+            if self._orders.local:
+                work = self._ledger.work
+                offered = (file for file in draft.files if file.path in work)
+                self._ledger.memory.offered |= {file.path: (file.shape, len(work[file.path].left)) for file in offered}
             self._session.say(f"Published {name}")
         self._receipt.steps.append(Step(Action.UPDATE if replacing else Action.OPEN, name, draft))
         return True
@@ -223,7 +226,9 @@ class Submission:
         return self._orders.shard_folder or self._session.private_folder / "shards"
 
     def _report_shard(self, shard: Shard, drafts: list[Draft]) -> None:
-        report = ShardReport(codemod=self._session.settings.codemod, drafts=drafts, finished=self._ledger.finished)
+        report = ShardReport(
+            codemod=self._session.settings.codemod, drafts=drafts, finished=self._ledger.memory.finished
+        )
         path = write_report(self._shard_folder, shard, report)
         self._receipt.steps += [Step(Action.PREPARE, draft.branch, draft) for draft in drafts]
         self._receipt.notes.append(f"Wrote {inert(str(path))}; `annotbot submit --collect` publishes it.")
@@ -231,7 +236,7 @@ class Submission:
     def _collected(self, taken: set[str], free: set[str]) -> Callable[[int], list[Draft]]:
         """The shards' drafts that still apply. People and the base have not stood still meanwhile."""
         report = collect_reports(self._shard_folder, self._session.settings.codemod)
-        self._ledger.finished |= report.finished
+        self._ledger.memory.finished |= report.finished
         clone = self._session.clone
 
         def applies(draft: Draft) -> bool:

@@ -46,8 +46,8 @@ class Hub:
                 found = self._api.get(f"{self._path}/collaborators/{quote(login)}/permission", Permission)
                 self._writers[login] = found.permission in ("admin", "write")
             except Refused:
-                # A token that cannot push may not ask. The association misses private members, so it comes second.
-                self._writers[login] = written.author_association in ("OWNER", "MEMBER", "COLLABORATOR")
+                # A token that cannot push may not ask.
+                self._writers[login] = written.by_insider
         return self._writers[login]
 
     def could_be_the_bot(self, written: Authored) -> bool:

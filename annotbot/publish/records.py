@@ -26,6 +26,11 @@ class Authored(msgspec.Struct, frozen=True, kw_only=True):
         return self.user or GHOST
 
     @property
+    def by_insider(self) -> bool:
+        """Costs no request, but misses an organisation's private members, and takes in those who can only read."""
+        return self.author_association in ("OWNER", "MEMBER", "COLLABORATOR")
+
+    @property
     def text(self) -> str:
         return self.body or ""
 

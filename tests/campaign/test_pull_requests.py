@@ -160,7 +160,7 @@ def test_a_pull_request_with_nothing_left_is_closed_and_not_declined(stage):
     stage.run("submit", "app/store")
     stage.hub.push("main", {"app/store/disk.py": "def save() -> object:\n    pass\n"})
     stage.run("submit", "app/store")
-    assert stage.hub.open_pulls == []
+    assert (stage.hub.open_pulls, stage.tasks()["app/store/disk.py"]["pull_requests"]) == ([], [])
     stage.hub.push("main", {"app/store/disk.py": module("save")})
     stage.run("submit", "app/store")
     assert len(stage.hub.open_pulls) == 1

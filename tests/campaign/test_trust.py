@@ -2,6 +2,7 @@ import json
 import re
 import sys
 from base64 import b64encode
+from datetime import timedelta
 
 import git as gitpython
 import pytest
@@ -78,6 +79,19 @@ def test_a_copied_marker_declines_nothing_and_fills_no_cap(stage):
     stage.run("submit", "--max-open=2")
     assert stage.statuses()["C-1"] == "in review"
     assert hub.pulls[-1].branch == "annotbot/annotate/C-1"
+
+
+def test_a_strangers_titles_hold_no_more_and_no_longer_than_a_claim(stage):
+    stage.configure("max-claims = 1")
+    for branch, ids in [("one", "C-1-4"), ("two", "C-2")]:
+        stage.hub.push(branch, {"NOTES": branch})
+        stage.hub.open("stranger", f"[Typing][{ids}] All mine", branch=branch)
+    stage.run("sync")
+    assert list(stage.statuses().values()) == ["in review", "free", "free", "free"]
+    for pull in stage.hub.pulls:
+        pull.updated -= timedelta(days=91)
+    stage.run("sync")
+    assert set(stage.statuses().values()) == {"free"}
 
 
 def test_a_second_claim_is_answered_once(stage):

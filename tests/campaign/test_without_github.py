@@ -99,6 +99,15 @@ def test_waived_slots_are_not_written_and_count_as_done(project):
     assert tasks()["app/base.py"]["slots"] == {"filled": 1, "total": 2, "waived": 1}
 
 
+def test_an_excluded_file_leaves_the_campaign_until_it_is_back(project):
+    write(".", {"pyproject.toml": '[tool.annotbot]\nexclude = ["app/net"]\n'})
+    annotbot("sync")
+    assert list(ids()) == ["C-1", "C-4"]
+    configure("")
+    annotbot("sync")
+    assert list(ids()) == ["C-1", "C-2", "C-3", "C-4"]
+
+
 def test_a_local_campaign(project):
     listed = Path("ANNOTBOT.md")
     listed.write_bytes(listed.read_bytes().replace(b"0/1 | \xf0\x9f\x94\xb5 free | |", b"0/1 | free | Ann |", 1))
@@ -111,7 +120,7 @@ def test_a_local_campaign(project):
     assert "Updated annotbot/annotate/C-4" in annotbot("submit", "--local").stdout
     git(".", "merge", "--quiet", "annotbot/annotate/C-4")
     annotbot("sync")
-    assert [task["status"] for task in tasks().values()] == ["free", "claimed", "done", "done"]
+    assert [task["status"] for task in tasks().values()] == ["partly done", "claimed", "done", "done"]
     assert "    left: hard_stop()" in annotbot("status", "--left").stdout
 
 
