@@ -13,6 +13,7 @@ from pathlib import Path
 
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.project.source import PYTHON_SUFFIXES
+from annotbot.codemods.project.symbols import Import, Module
 from annotbot.verify.outline import OUTLINES, outline
 
 
@@ -31,13 +32,27 @@ def reach(project: Project, changes: Mapping[Path, bytes]) -> list[Path]:
             return sorted({*readable(project), *changed})
         # A name that is only added reaches others through a star import, where it can hide one of theirs.
         starred = project.view(_Index).stars
-        edited += [(path, name) for name in old | new if old.get(name) != new.get(name) and (name in old or starred)]
+        names = [name for name in old | new if old.get(name) != new.get(name) and (name in old or starred)]
+        edited += [(path, name) for name in names if not _is_same_import(project, after, path, name)]
         if old.get("__all__") != new.get("__all__"):
             edited += [(path, name) for name in old]
     affected = project.view(_Index).spread(edited)
     # What does not parse here may still be read by pyright, which knows newer syntax.
     reached = {p for p in readable(project) if p not in outlines or not affected.isdisjoint(outlines[p].mentions)}
     return sorted(reached.union(changed))
+
+
+def _is_same_import(before: Project, after: Project, path: Path, name: str) -> bool:
+    """Whether the name is imported by another path now, and still is the same definition."""
+    meanings: set[tuple[Path, str]] = set()
+    for project in (before, after):
+        module = project.module_at(path)
+        bindings = module.bindings.get(name, ()) if module else ()
+        found = project.names.follow(bindings[0]) if len(bindings) == 1 and isinstance(bindings[0], Import) else None
+        if found is None or isinstance(found, Module):
+            return False
+        meanings.add((found.module.path, found.qualname))
+    return len(meanings) == 1
 
 
 def readable(project: Project) -> list[Path]:
