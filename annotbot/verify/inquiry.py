@@ -53,8 +53,8 @@ class Inquiry:
 
     def suspend(self, keys: list[str]) -> None:
         """The error is still there, so more must go."""
-        self._doubtful += self._guilty
-        self._guilty = keys
+        self._doubtful += self.proven + self._guilty
+        self.proven, self._guilty = [], keys
         self.steps += 1
 
     def narrow(self, came_back: bool) -> bool:
@@ -65,6 +65,8 @@ class Inquiry:
         self._trial = []
         if len(self._guilty) == 1:
             self.proven.append(self._guilty.pop())
+            if came_back and self._doubtful:
+                return False  # A round without a trial shows whether the error goes at all, or was only hidden.
         if self._guilty:
             half = len(self._guilty) // 2
             self._guilty, self._trial = self._guilty[:half], self._guilty[half:]

@@ -37,6 +37,8 @@ class Search:
         self._codemod = codemod
         self._ledger = ledger
         self._open: dict[Place, Inquiry] = {}
+        #: Errors whose inquiries wait for a wide one to end.
+        self._postponed: dict[Place, Fault] = {}
         #: By key and level.
         self._witnesses: dict[tuple[str, int], list[Witness]] = {}
         self._retries: Counter[str] = Counter()
@@ -72,8 +74,14 @@ class Search:
             self._dismissed.difference_update(present)
         levels = {key: self._ledger.level(key) for key in applied}
         before = levels | {key: self._ledger.level(key) for inquiry in self._open.values() for key in inquiry.suspended}
+        wide = [inquiry for inquiry in self._open.values() if inquiry.circles]
+        self._postponed = self._postponed if wide else {}
         for place, fault in present.items():
-            if place not in self._open and place not in self._dismissed:
+            if place in self._open or place in self._dismissed:
+                continue
+            if any(self._hides(inquiry, fault) for inquiry in wide):
+                self._postponed[place] = fault
+            else:
                 self._begin(place, fault, applied, levels)
         stuck: list[Inquiry] = []
         for place, inquiry in list(self._open.items()):
@@ -92,7 +100,7 @@ class Search:
             self._retry()
         restored = [key for key, proposal in self.applied().items() if applied.get(key) is not proposal]
         scenes = [fault for key in restored for fault in self._scenes[key].values()]
-        return [*(inquiry.fault for inquiry in self._open.values()), *scenes]
+        return [*(inquiry.fault for inquiry in self._open.values()), *self._postponed.values(), *scenes]
 
     def _begin(self, place: Place, fault: Fault, applied: Applied, levels: Mapping[str, int]) -> None:
         suspects = self._suspects(fault, applied)
@@ -179,15 +187,26 @@ class Search:
                 self._widen(inquiry, applied)
                 if self._extend(inquiry, applied, taken):
                     active.add(inquiry.fault.path)
+                    self._postpone([other for other in waiting if self._hides(inquiry, other.fault)])
         for inquiry in waiting:
-            if inquiry.fault.path in active:
+            place = place_of(inquiry.fault)
+            if inquiry.fault.path in active or place not in self._open:
                 continue
-            if place_of(inquiry.fault) not in self._certain:
-                self._dismissed.add(place_of(inquiry.fault))
-                del self._open[place_of(inquiry.fault)]
+            if place not in self._certain:
+                self._dismissed.add(place)
+                del self._open[place]
             elif not active:
                 self._go_wide(inquiry, applied, taken)
-                active.add(inquiry.fault.path)
+                self._postpone([other for other in waiting if other is not inquiry])
+
+    def _hides(self, inquiry: Inquiry, fault: Fault) -> bool:
+        near = inquiry.circles == _OWN_FILE and fault.path == inquiry.fault.path
+        return fault is not inquiry.fault and (near or inquiry.circles > _OWN_FILE)
+
+    def _postpone(self, inquiries: list[Inquiry]) -> None:
+        for inquiry in inquiries:
+            if self._open.pop(place_of(inquiry.fault), None):
+                self._postponed[place_of(inquiry.fault)] = inquiry.fault
 
     def _hold_all_suspects(self) -> None:
         """Most of many proposals fail: they are what an earlier run held, and that run has done the searching.
