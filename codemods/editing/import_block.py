@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -125,11 +126,13 @@ class ImportBlock:
 
     def splices(self) -> Iterator[Splice]:
         lines = self._lines
+        beside: dict[tuple[Entry | None, Entry | None], list[Statement]] = defaultdict(list)
+        for entry in self.entries:
+            beside[entry.follows, entry.precedes].append(entry.statement)
         for entry in self.entries:
             if (node := entry.node) is None:
                 continue
-            above = [other.statement for other in self.entries if other.precedes is entry]
-            below = [other.statement for other in self.entries if other.follows is entry]
+            above, below = beside[None, entry], beside[entry, None]
             if not (above or below or entry.edited):
                 continue
             indent, newline = lines.indent(node.lineno), lines.newline(node.lineno)

@@ -90,7 +90,11 @@ class Namespace:
             for node in target.elts if isinstance(target, ast.Tuple | ast.List) else [target]:
                 if isinstance(node, ast.Name):
                     owners[node.id].append(scope_at(node))
-        for definition in (*source.nodes(ast.ClassDef), *source.nodes(ast.FunctionDef), *source.nodes(ast.AsyncFunctionDef)):
+        for definition in (
+            *source.nodes(ast.ClassDef),
+            *source.nodes(ast.FunctionDef),
+            *source.nodes(ast.AsyncFunctionDef),
+        ):
             for parameter in getattr(definition, "type_params", ()):
                 owners[parameter.name].append(self.module)
         for statement in source.nodes(ast.Global):

@@ -57,7 +57,7 @@ class Placement:
             blocks[0].add(FUTURE_IMPORT)
         splices: list[Splice] = []
         guard: list[str] = []
-        last = max((self._logical_end(node) for node in opening if _holds_imports(node)), default=0)
+        last = next((self._logical_end(node) for node in reversed(opening) if _holds_imports(node)), 0)
         if guarded and (existing := self._existing_guard(before)):
             node, run = existing
             blocks.append(self._block(run, node.test.end_lineno or 0))

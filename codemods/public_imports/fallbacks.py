@@ -23,17 +23,16 @@ def fallback_lines(module: Module) -> list[tuple[int, int]]:
         calls = [item.context_expr for item in node.items if isinstance(item.context_expr, ast.Call)]
         if any(last_name(call) in ("suppress", "raises") and _names(call.args) & _IMPORT_FAILURES for call in calls):
             found.append(node)
+    found += filter(_chooses_version, nodes(ast.If))
     return [(node.lineno, node.end_lineno or 0) for node in found]
 
 
-def version_branch(module: Module, line: int) -> bool:
-    """Whether the line depends on a test of versions, or on a choice between two imports of one name."""
-    around = [node for node in module.source.nodes(ast.If) if node.lineno <= line <= (node.end_lineno or 0)]
-    return any(
-        _VERSION_TEST.search(ast.unparse(node.test)) or _bound(node.body) & _bound(node.orelse)
-        for node in around
-        if not is_type_checking(node.test)
-    )
+def _chooses_version(node: ast.If) -> bool:
+    """Whether it tests a version, or chooses between two imports of one name."""
+    if is_type_checking(node.test):
+        return False
+    words = (last_name(part) for part in ast.walk(node.test) if isinstance(part, ast.Name | ast.Attribute))
+    return any(map(_VERSION_TEST.search, words)) or bool(_bound(node.body) & _bound(node.orelse))
 
 
 def _expects_failure(node: ast.Try | ast.TryStar) -> bool:

@@ -17,6 +17,7 @@ class ModuleNames:
         self._context = context
         self._project = context.project
         self._code = context.code
+        self._mentions: dict[str, int] = {}
         self.namespace = Namespace(context.project, context.code)
 
     def is_plain(self, binding: Import, scope: Scope) -> bool:
@@ -42,11 +43,13 @@ class ModuleNames:
     def mentions(self, binding: Import) -> int:
         """How often the file's text has the imported module's name, outside imports. Strings and comments count."""
         written = binding.alias.name if keeps_root(binding) else binding.name
-        pattern = re.compile(rf"(?<![\w.]){re.escape(written)}\b")
-        source = self._code.source
-        statements = {other.node for other in self._context.imports}
-        inside = sum(len(pattern.findall(source.text, *source.span(node))) for node in statements)
-        return len(pattern.findall(source.text)) - inside
+        if written not in self._mentions:
+            pattern = re.compile(rf"(?<![\w.]){re.escape(written)}\b")
+            source = self._code.source
+            statements = {other.node for other in self._context.imports}
+            inside = sum(len(pattern.findall(source.text, *source.span(node))) for node in statements)
+            self._mentions[written] = len(pattern.findall(source.text)) - inside
+        return self._mentions[written]
 
     def is_passed_on(self, loader: Import) -> bool:
         """Whether other files may get the imported module from this one."""

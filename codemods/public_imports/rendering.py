@@ -157,9 +157,7 @@ class _Mover:
         if not runs:
             return True
         # Imports run in order. Two may swap if one of them adds nothing to what their package loads anyway.
-        node = ast.parse("\n".join(replace(statement, comment="").lines("", " ", 1 << 30))).body[0]
-        assert isinstance(node, ImportNode)
-        mine, theirs = imported_names(self._module, node), imported_names(self._module, entry.node)
+        mine, theirs = imported_names(self._module, _node(statement)), imported_names(self._module, entry.node)
         if len({name.partition(".")[0] for name in (*mine, *theirs)}) > 1:
             return False
         return mine[0] == theirs[0] or self._safety.is_quiet(mine) or self._safety.is_quiet(theirs)
@@ -169,5 +167,14 @@ class _Mover:
         return keys == sorted(keys)
 
 
+def _node(statement: Statement) -> ImportNode:
+    names = [ast.alias(name.name, name.alias) for name in statement.names]
+    if statement.module is None:
+        return ast.Import(names)
+    module = statement.module.lstrip(".")
+    return ast.ImportFrom(module or None, names, len(statement.module) - len(module))
+
+
 def _with_arrivals(block: ImportBlock, window: list[Entry]) -> list[Entry]:
-    return [entry for entry in block.entries if entry in window or (entry.follows or entry.precedes) in window]
+    inside = set(window)
+    return [entry for entry in block.entries if entry in inside or (entry.follows or entry.precedes) in inside]

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.project.symbols import Module
-from annotbot.codemods.public_imports.fallbacks import fallback_lines, version_branch
+from annotbot.codemods.public_imports.fallbacks import fallback_lines
 from annotbot.codemods.public_imports.loading import Loading, imported_names
 
 
@@ -19,13 +19,14 @@ class Safety:
         self._module = module
         self._is_example = is_example
         self._loading = project.view(Loading)
+        self._is_quiet = cache(self._adds_nothing)
 
     @cached_property
     def _fallbacks(self) -> list[tuple[int, int]]:
         return fallback_lines(self._module)
 
     def fallback(self, line: int) -> str | None:
-        if any(start <= line <= end for start, end in self._fallbacks) or version_branch(self._module, line):
+        if any(start <= line <= end for start, end in self._fallbacks):
             return "it is part of a fallback for another version"
         return None
 
@@ -67,6 +68,8 @@ class Safety:
 
     def is_quiet(self, dotted: Iterable[str]) -> bool:
         """Whether importing these names does nothing more than importing their top-level package does."""
-        names = list(dotted)
+        return self._is_quiet(tuple(dotted))
+
+    def _adds_nothing(self, names: tuple[str, ...]) -> bool:
         extra = self.loaded(names) - self.loaded(name.partition(".")[0] for name in names)
         return all(map(self._loading.is_inert, extra))
