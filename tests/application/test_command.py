@@ -10,6 +10,7 @@ import pytest
 from tests.application.projects import annotbot, lay_out
 
 SOURCE = "class Café:\n    def __init__(self):\n        pass\n"
+SETTINGS = '[tool.annotbot]\nmin-confidence = 0.1\nreplace-types = {float = "bytes"}'
 CONFLICT = '''
 def area(side):
     """The area of a square.
@@ -17,10 +18,7 @@ def area(side):
     Args:
         side (float): Its side.
     """
-    print(side)
-
-def draw(shape=area):
-    shape("wide")
+    print(side * side)
 '''
 
 
@@ -99,17 +97,17 @@ def test_a_failure_is_one_line_and_exit_2(tmp_path, arguments, message):
 
 
 def test_a_held_annotation_is_reported_with_its_diagnostic(tmp_path):
-    root = lay_out(tmp_path, {"::a,b.py": CONFLICT, "pyproject.toml": "[tool.annotbot]\nmin-confidence = 0.1"})
+    root = lay_out(tmp_path, {"::a,b.py": CONFLICT, "pyproject.toml": SETTINGS})
     text = annotbot(root, "annotate", ".", "--check", text=True).stdout
     assert (
-        "./::a,b.py:1: held area(side): float" in text and "::a,b.py:10: Argument" in text and "\n::" not in f"\n{text}"
+        "./::a,b.py:1: held area(side): bytes" in text and "::a,b.py:7: Operator" in text and "\n::" not in f"\n{text}"
     )
     commands = annotbot(root, "annotate", ".", "--check", "--format", "github", text=True).stdout
     assert (
-        "::notice file=%3A%3Aa%2Cb.py,line=1,title=annotbot annotate%3A held::area(side): float%0Abecause" in commands
+        "::notice file=%3A%3Aa%2Cb.py,line=1,title=annotbot annotate%3A held::area(side): bytes%0Abecause" in commands
     )
     slot = json.loads(annotbot(root, "explain", "::a,b.py:7", "--format", "json").stdout)["slots"][0]
-    assert (slot["verdict"], slot["type"], slot["diagnostic"]["line"]) == ("held", "float", 10)
+    assert (slot["verdict"], slot["type"], slot["diagnostic"]["line"]) == ("held", "bytes", 7)
     assert "docstring" in {clue["source"] for clue in slot["evidence"]}
     assert "evidence  docstring: float at" in annotbot(root, "explain", "::a,b.py", text=True).stdout
     assert (root / "::a,b.py").read_text() == CONFLICT.lstrip("\n")
