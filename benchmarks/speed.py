@@ -79,8 +79,8 @@ def run(corpus: Path, scratch: Path, file: str, batches: int) -> None:
     print("| Work | Seconds | CPU seconds | Peak GB | Ratio | Target |\n|---|---|---|---|---|---|")
     ours, theirs, single = fresh("ours"), fresh("theirs"), fresh("single")
     one_pass = measure("pyright", ours, *pyright)
-    (theirs / "pyrefly.toml").write_text(f"python-interpreter-path = '{python}'\n")
-    pyrefly = measure("pyrefly infer", theirs, PYREFLY, "infer", "--containers=false", against=one_pass)
+    infer = (PYREFLY, "infer", "--containers=false", "--python-interpreter-path", python, ".")
+    pyrefly = measure("pyrefly infer", theirs, *infer, against=one_pass)
     whole = measure("annotate .", ours, *annotate, ".", against=one_pass, target="4; 6 GB")
     measure("then annotate --check .", ours, *annotate, "--check", ".", against=one_pass, target="0.1")
     measure(

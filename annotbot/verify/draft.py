@@ -9,6 +9,7 @@ from typing import Any
 
 from annotbot.codemods.errors import AnnotbotError
 from annotbot.codemods.project.index import Project
+from annotbot.codemods.project.source import PYTHON_SUFFIXES
 from annotbot.codemods.proposal import AnyCodemod, Progress, Proposal
 from annotbot.verify.revision import Revision
 
@@ -20,6 +21,7 @@ class Draft:
 
     def __init__(self, project: Project, codemod: AnyCodemod, refuse: Callable[[Proposal[Any], str], None]) -> None:
         self._project = project
+        self._edited = project
         self._codemod = codemod
         self._refuse = refuse
         self._chosen: dict[Path, list[Proposal[Any]]] = {}
@@ -36,6 +38,17 @@ class Draft:
     def contents(self) -> dict[Path, bytes]:
         return {path: self._project.source(path).encode(revision.text) for path, revision in self.revisions.items()}
 
+    @property
+    def project(self) -> Project:
+        """As it is with the revisions. A file that is as it was last time is not parsed again."""
+        contents = self.contents
+        made = self._edited.overlaid.difference(self._project.all_files)
+        base = self._edited if made <= contents.keys() else self._project
+        changes = {path: self._project.data(path) for path in base.overlaid} | contents
+        changes = {path: data for path, data in changes.items() if base.data(path) != data}
+        self._edited = base.with_changes(changes) if changes else base
+        return self._edited
+
     def update(self, applied: Callable[[], Mapping[str, Proposal[Any]]], progress: Progress) -> None:
         """`applied` is asked again after a refusal."""
         while not self._render_all(applied().values(), progress):
@@ -47,10 +60,13 @@ class Draft:
     def prove(self, progress: Progress) -> bool:
         """Whether each revision changes only what the codemod may change."""
         sound = True
+        edited = self.project
         for done, (path, revision) in enumerate(self.revisions.items()):
             progress("comparing syntax trees", done, len(self.revisions))
             choice = self._rendered[path][0]
             if self._proven.get(path) != choice:
+                if path.suffix in PYTHON_SUFFIXES:
+                    edited.module_at(path)  # The comparison and the next pass then share one syntax tree.
                 if self._flaw(path, self._chosen[path], revision):
                     self._single_out(path, self._chosen[path])
                     sound = False

@@ -96,8 +96,8 @@ def _splices(old: list[str], new: list[str], origin: int, refine: bool) -> Itera
     for kind, i, j, k, m in difflib.SequenceMatcher(None, old, new, autojunk=refine).get_opcodes():
         if kind != "equal":
             text = "".join(new[k:m])
-            tokens = (_TOKEN.findall("".join(old[i:j])), _TOKEN.findall(text)) if refine else ([], [])
-            if all(tokens) and max(map(len, tokens)) <= _MOST_TOKENS:
-                yield from _splices(*tokens, offsets[i], refine=False)
+            gone, come = _TOKEN.findall("".join(old[i:j])), _TOKEN.findall(text)
+            if refine and gone and come and max(len(gone), len(come)) <= _MOST_TOKENS:
+                yield from _splices(gone, come, offsets[i], refine=False)
             else:
                 yield Splice(offsets[i], offsets[j], text)

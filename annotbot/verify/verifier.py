@@ -99,7 +99,7 @@ class Verification:
         self._update()
         while not self._draft.prove(self._progress):
             self._update()
-        return self._verdict(self._project.with_changes(self._draft.contents), (), {})
+        return self._verdict(self._draft.project, (), {})
 
     def checked(self, checker: Checker, mode: Mode, whole: bool, meanwhile: Meanwhile) -> Verdict:
         self._update()
@@ -118,7 +118,7 @@ class Verification:
             if not self._draft.revisions:
                 return self.unchecked()
             applied, checked = self._search.applied(), self._draft.revisions
-            after = self._project.with_changes(self._draft.contents)
+            after = self._draft.project
             paths = _existing(after, scope)
             check = checker.exact(self._project, self._draft.texts, paths)
             if not self._draft.prove(self._progress):

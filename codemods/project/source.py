@@ -13,6 +13,7 @@ from collections import defaultdict
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 from annotbot.codemods.errors import SourceError
 
@@ -52,6 +53,14 @@ def parse(text: str) -> ast.Module:
         raise SourceError(f"nested deeper than {MAX_DEPTH} levels") from error
 
 
+_TREES: WeakValueDictionary[str, ast.Module] = WeakValueDictionary()
+
+
+def shared_tree(text: str) -> ast.Module:
+    """Like `parse`, but it may be the tree of a `Source` with this text, so it must not be changed."""
+    return _TREES.get(text) or parse(text)
+
+
 class Source:
     """Immutable. The text keeps its line ends, and `encode(text)` gives the bytes back."""
 
@@ -89,7 +98,8 @@ class Source:
 
     @cached_property
     def tree(self) -> ast.Module:
-        return parse(self.text)
+        tree = _TREES[self.text] = parse(self.text)
+        return tree
 
     @cached_property
     def line_starts(self) -> list[int]:
