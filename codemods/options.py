@@ -16,7 +16,7 @@ class Options:
     python_version: tuple[int, int] = (3, 9)
     line_length: int = 88
     public_only: bool = False
-    min_confidence: float = 0.85
+    min_confidence: float = 0.8
     #: Dotted names of decorators that do not act on annotations.
     safe_decorators: tuple[str, ...] = ()
     #: A symbol's dotted name, by any path, to the dotted name that it should be imported by.

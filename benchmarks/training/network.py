@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import torch
 from torch import nn
 
+from benchmarks.training.packages import UNANNOTATED
 from benchmarks.training.samples import Samples
 
 WIDTH = 96
-EPOCHS = 6
+EPOCHS = 4
 BATCH = 256
 #: What a slot that the authors left as `Any` counts for. Some are truly anything, and some were not worked out.
 ANY_WEIGHT = 0.3
+UNANNOTATED_WEIGHT = 1.5
 
 
 class Network(nn.Module):
@@ -31,14 +33,16 @@ class Network(nn.Module):
         return self.verdict(self.compared(torch.cat([own, best[owner]], 1)).relu())
 
 
-def fit(packages: Sequence[Samples], epochs: int = EPOCHS) -> dict[str, np.ndarray]:
+def fit(named: Mapping[str, Samples], epochs: int = EPOCHS) -> dict[str, np.ndarray]:
+    packages = list(named.values())
     torch.manual_seed(0)
     torch.set_num_threads(1)
     rows = torch.from_numpy(np.concatenate([package.rows for package in packages]))
     labels = torch.from_numpy(np.concatenate([package.labels for package in packages]))
     counts = torch.from_numpy(np.concatenate([package.counts for package in packages]))
     # A large package must not drown out the habits of the small ones.
-    weights = np.concatenate([np.where(p.scored, 1, ANY_WEIGHT) / len(p.counts) ** 0.5 for p in packages])
+    shares = [(UNANNOTATED_WEIGHT if name in UNANNOTATED else 1) / len(p.counts) ** 0.5 for name, p in named.items()]
+    weights = np.concatenate([np.where(p.scored, 1, ANY_WEIGHT) * w for p, w in zip(packages, shares, strict=True)])
     weights = torch.from_numpy(weights / weights.mean()).float()
     starts = counts.cumsum(0) - counts
     network = Network(rows.shape[1])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sysconfig
 import tomllib
 import zlib
@@ -11,12 +10,14 @@ from pathlib import Path
 from annotbot.codemods.project.environment import Environment
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.project.symbols import Module
-from benchmarks.accuracy.corpus import CACHE, build
+from benchmarks.accuracy import corpus
 
 LIST = Path(__file__).with_name("packages.toml")
-NAMES = list(tomllib.loads(LIST.read_text()))
-#: Where intermediate results are kept between the steps.
-WORK = Path(os.environ.get("TRAINING_CACHE", CACHE / "training"))
+_SPECS = tomllib.loads(LIST.read_text())
+NAMES = list(_SPECS)
+#: Those whose input is a release from before they were annotated, which is what annotbot meets in real use.
+UNANNOTATED = [name for name in NAMES if "before" in _SPECS[name]]
+CORPORA = [name for name, spec in tomllib.loads(corpus.LIST.read_text()).items() if not spec.get("unstudied")]
 FOLDS = 5
 
 
@@ -25,7 +26,7 @@ def fold_of(name: str) -> int:
 
 
 def folder_of(name: str) -> Path:
-    return build(name, LIST) if name in NAMES else build(name)
+    return corpus.build(name, LIST if name in NAMES else corpus.LIST)
 
 
 def project_of(name: str, side: str) -> Project:

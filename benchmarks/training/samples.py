@@ -17,7 +17,7 @@ from annotbot.codemods.inference.ranking import Ranker
 from annotbot.codemods.inference.solver import Solver
 from annotbot.codemods.project.catalogue import Catalogue
 from annotbot.codemods.project.index import Project
-from annotbot.codemods.slots import Slot
+from annotbot.codemods.slots import Slot, signature_slots
 from annotbot.codemods.types.model import Type
 from annotbot.codemods.types.spelling import spell
 from benchmarks.accuracy import score
@@ -62,6 +62,13 @@ class Samples:
     scored: np.ndarray
 
 
+@dataclass(frozen=True)
+class Outcome:
+    verdict: str
+    confidence: float
+    written: bool
+
+
 class Recorder(Solver):
     """Keeps the first and the last ranking of each slot that has an answer. Without a ranker it decides nothing."""
 
@@ -90,3 +97,15 @@ class Recorder(Solver):
             np.array([len(types) for _, _, types in seen]),
             np.array([self.answers.truth.type_of(self.answers.written(slot)) != score.ANY for slot, _, _ in seen]),
         )
+
+    def outcomes(self) -> list[Outcome]:
+        """For each slot that the benchmark scores, the best candidate."""
+        slots = {self.answers.key(s): s for m in self.modules for f in m.functions for s in signature_slots(f)}
+        found: list[Outcome] = []
+        for slot in slots.values():
+            if not slot.is_annotated and self.answers.truth.type_of(self.answers.written(slot)) != score.ANY:
+                decision = self.decision(slot)
+                best = None if decision.manual else decision.best
+                verdict = self.answers.verdict(slot, best.type) if best else "blank"
+                found.append(Outcome(verdict, best.confidence if best else 0.0, bool(decision.choices)))
+        return found

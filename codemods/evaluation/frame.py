@@ -192,10 +192,14 @@ class Frame:
                 declared = ANY if annotation is None else reader.expand(reader.read(self.scope, annotation))
                 if declared == ANY:
                     return self.type_of(node)
-                found = self.type_of(node) if len(members(declared)) > 1 else ANY
-                return found if found in members(declared) else declared
+                actual = self.type_of(node) if len(members(declared)) > 1 else ANY
+                return actual if actual in members(declared) else declared
             case values.Merged(options):
-                return union(map(self.value, options))
+                found: list[Type] = []
+                for option in options:
+                    found.append(self.value(option))
+                    self._memo[value] = union(found)  # What a later option, coming round a loop, starts from.
+                return self._memo[value]
             case values.Narrowed(before, test, outcome):
                 return narrow(self, self.value(before), test, outcome)
             case values.Stored(node):

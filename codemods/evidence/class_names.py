@@ -14,6 +14,7 @@ from annotbot.codemods.types.reading import TypeReader
 
 #: How classes and aliases are named after the thing that they stand for.
 _FORMS = ("{}", "base{}", "{}base", "abstract{}", "{}like", "{}type", "{}method", "{}mode")
+_VAGUE = {"Args", "Kwargs", "Value", "Data"}
 
 
 class ClassNames:
@@ -42,7 +43,7 @@ class ClassNames:
             imported = self._catalogue.usual_import(stem)
             if not found and imported and isinstance(symbol := self._project.names.absolute(imported), Class):
                 found.append(symbol)
-            for symbol in found if len(stem) > 2 else ():
+            for symbol in found if len(stem) > 2 and stem not in _VAGUE else ():
                 weight = (len(parts) - start) * (1.0 if start else 3.0)
                 yield Clue(
                     Source.CLASS_NAME, self._reader.of_symbol(symbol), symbol.module.path, symbol.node.lineno, weight

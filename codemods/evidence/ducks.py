@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from annotbot.codemods.evidence.clue import Clue, Source
+from annotbot.codemods.project.catalogue import is_at_hand
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.project.symbols import Branch, Class, Import, Module
 from annotbot.codemods.slots import Slot
@@ -46,7 +47,7 @@ class Ducks:
         if needed <= _STREAM_NEEDS:
             yield from (Clue(Source.DUCK, Type("typing:IO", (item,)), module.path, slot.line) for item in (BYTES, STR))
         matches = self._matching(needed)
-        near = [cls for cls in matches if self._project.names.lookup(module, cls.name) is cls]
+        near = [cls for cls in matches if is_at_hand(self._project, module, cls)]
         shown = matches if len(matches) <= _MAX_MATCHES else near[:_MAX_MATCHES]
         for cls in shown:
             weight = len(needed) * (2 if cls in near else 1) / len(matches)

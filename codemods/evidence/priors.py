@@ -20,7 +20,9 @@ class PriorTable(msgspec.Struct, frozen=True):
 
 @cache
 def shipped_priors() -> PriorTable:
-    return msgspec.json.decode(files(__package__).joinpath("priors.json").read_bytes(), type=PriorTable)
+    return msgspec.json.decode(
+        files("annotbot.codemods.evidence").joinpath("priors.json").read_bytes(), type=PriorTable
+    )
 
 
 class Priors:

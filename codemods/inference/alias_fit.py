@@ -7,14 +7,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from annotbot.codemods.evidence.clue import Clue, Source
-from annotbot.codemods.inference.case import Case
+from annotbot.codemods.inference.case import NUMBER_OF, Case
 from annotbot.codemods.inference.forms import Form, Forms
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.project.words import last_word, noun, words
 from annotbot.codemods.slots import Kind
 from annotbot.codemods.types.aliases import Alias, Aliases
-from annotbot.codemods.types.model import ANY, STR, Type, is_literal, members, walk
+from annotbot.codemods.types.model import ANY, STR, UNION, Type, is_literal, members, walk
 
+_HABIT = NUMBER_OF[Source.PROJECT_HABIT]
 _SUFFIX = re.compile(r"(?<=...)(?:like|types?|t|literal|method|mode)$")
 
 
@@ -44,8 +45,11 @@ class AliasFit:
 
     def preferred(self, case: Case, chosen: Form) -> Form | None:
         """The alias to write for a parameter in place of the chosen type, where one alone fits that well."""
-        if case.slot.kind is not Kind.PARAMETER or chosen.type != chosen.meaning:
+        if case.slot.kind is not Kind.PARAMETER:
             return None
+        usual = (form for form, row in case.support.items() if row.get(_HABIT, 0) > 0.5 * case.totals.get(_HABIT, 0))
+        if ANY in walk(chosen.type) and (form := next(usual, None)) and form.type != form.meaning:
+            return form if form.outline == chosen.outline else None
         fits = [fit for fit in self._fitting(case, chosen) if fit.replaces]
         rivals = [fit for fit in fits[1:] if fit.score == fits[0].score and fit.form.meaning != fits[0].form.meaning]
         return fits[0].form if fits and not rivals else None
@@ -69,29 +73,35 @@ class AliasFit:
         name = slot.name if slot.kind is Kind.PARAMETER else function.name
         title = noun(alias.symbol.name)
         stem = _SUFFIX.sub("", title)
-        whole = noun(name) == stem
-        named = noun(name).endswith(stem) or (len(last_word(name)) > 3 and stem.endswith(last_word(name)))
-        listed = case.default is not None and _is_text(case.default) and case.default in members(alias.meaning)
-        shaped = seen.outline == form.outline and (
-            len(seen.outline) > 1 or (bool(seen.type.args) and slot.kind is Kind.RETURN)
+        # `ParamAttrLike` is named after `bias_attr`, but `DTypeLike` is not after `op_type`.
+        named = noun(name).endswith(stem) or (
+            stem.endswith(last_word(name)) and 3 < len(last_word(name)) < len(stem) - 2
         )
+        listed = case.default is not None and _is_text(case.default) and case.default in members(alias.meaning)
+        compound = len(seen.outline) > 1 or (bool(seen.type.args) and (named or slot.kind is Kind.RETURN))
+        shaped = compound and seen.outline == form.outline
         if not (named or listed or shaped):
             return None
-        shared = set(words(alias.symbol.name)) & {*words(name), *words(function.name), *words(function.scope.qualname)}
+        shared = set(words(alias.symbol.name)) & {*words(name), *words(function.qualname)}
         local = alias.symbol.module is function.module
         hidden = alias.symbol.name.startswith("_") and not local
-        score = 1.5 * named + 0.5 * whole + 2 * listed + shaped + 0.5 * len(shared) + 0.3 * local - 0.5 * hidden
-        own_class = seen.type.qualname.lower() == last_word(name) or (len(members(seen.type)) == 1 and seen.type.args)
-        replaces = not hidden and (
-            (
-                listed
-                and (seen.type == STR or all(map(is_literal, members(seen.type))))
-                and (named or bool(shared) or local)
+        score = 1.5 * named + 0.5 * (noun(name) == stem) + 2 * listed + shaped + 0.5 * len(shared) + 0.3 * local
+        numbered = shaped and any(map(str.isdigit, shared))
+        if seen.type != seen.meaning:  # Among aliases, only `Size3` in `conv2d` is plainly the wrong one.
+            replaces = numbered and noun(seen.type.qualname) == title
+        else:
+            textual = seen.type == STR or all(map(is_literal, members(seen.type)))
+            precise = seen.type.qualname.lower() == last_word(name) or (
+                seen.type.name != UNION and bool(seen.type.args)
             )
-            or (shaped and ANY in walk(seen.type) and (named or local or any(map(str.isdigit, shared))))
-            or (named and title.endswith("like") and not case.needs and not own_class)
+            replaces = (
+                (listed and textual and (named or bool(shared) or local))
+                or (shaped and ANY in walk(seen.type) and (named or local or numbered))
+                or (named and title.endswith("like") and not case.needs and not precise)
+            )
+        return _Fit(
+            score - 0.5 * hidden - 0.01 * len(members(alias.meaning)) * listed, alias, form, replaces and not hidden
         )
-        return _Fit(score - 0.01 * len(members(alias.meaning)) * listed, alias, form, replaces)
 
 
 def _is_text(type_: Type) -> bool:

@@ -9,7 +9,7 @@ from annotbot.codemods.evidence.body import is_tested_for_none
 from annotbot.codemods.evidence.clue import Clue, Source
 from annotbot.codemods.evidence.stand_ins import replaced
 from annotbot.codemods.inference.alias_fit import AliasFit
-from annotbot.codemods.inference.case import Candidate, Case
+from annotbot.codemods.inference.case import NUMBER_OF, Candidate, Case
 from annotbot.codemods.inference.forms import Form, Forms
 from annotbot.codemods.inference.widening import Widening, completed
 from annotbot.codemods.project.index import Project
@@ -30,7 +30,6 @@ from annotbot.codemods.types.tidy import Tidy, is_test
 
 MAX_CANDIDATES = 12
 MAX_FORMS = 20
-NUMBER_OF = {source: number for number, source in enumerate(Source)}
 
 #: Sources that look at the slot itself. The rest reason from other slots.
 DIRECT = frozenset(list(Source)[: NUMBER_OF[Source.CLASS_NAME]])

@@ -5,12 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from annotbot.codemods.evidence.clue import Clue
+from annotbot.codemods.evidence.clue import Clue, Source
 from annotbot.codemods.evidence.traits import Trait
 from annotbot.codemods.evidence.uses import Use
 from annotbot.codemods.inference.forms import Form
 from annotbot.codemods.slots import Slot
 from annotbot.codemods.types.model import Type, optional
+
+NUMBER_OF = {source: number for number, source in enumerate(Source)}
 
 
 class Candidate(NamedTuple):

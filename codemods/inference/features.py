@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +28,7 @@ from annotbot.codemods.types.reading import TypeReader
 from annotbot.codemods.types.relations import Relations
 from annotbot.codemods.types.tidy import is_test
 
-Floats = NDArray[np.float32]
+Floats = NDArray[np.floating[Any]]
 
 _HEADS = (
     *(f"builtins:{name}" for name in ("str", "int", "float", "bool", "bytes", "list", "tuple", "dict", "set", "type")),
@@ -58,7 +59,7 @@ class Features:
         owner = np.repeat(np.arange(len(cases)), [len(case.candidates) for case in cases])
         candidates = [candidate for case in cases for candidate in case.candidates]
         totals = _table([case.totals for case in cases])
-        scale = 1 / np.maximum(totals, 1e-6)
+        scale = np.reciprocal(np.maximum(totals, 1e-6), dtype=np.float32)
         sign = np.array([1 if candidate.optional else -1 for candidate in candidates], np.float32)[:, None]
         form_rows = {form: row for row, form in enumerate(dict.fromkeys(candidate.form for candidate in candidates))}
         return np.concatenate(
@@ -90,7 +91,7 @@ class Features:
         codes = np.zeros(live.shape, np.uint8)
         codes[live] = np.array([self._relation(pair) for pair in pairs.tolist()], np.uint8)[places]
         related = (codes[:, :, None, :] & _RELATIONS[:, None].astype(np.uint8) > 0).astype(np.float32)
-        agreement = related.reshape(len(cases), -1, MAX_FORMS) @ shares
+        agreement = np.matmul(related.reshape(len(cases), -1, MAX_FORMS), shares, dtype=np.float32)
         return agreement.reshape(len(cases), MAX_CANDIDATES, -1)[own > 0]
 
     def _relation(self, pair: int) -> int:

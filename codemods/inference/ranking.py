@@ -33,5 +33,5 @@ class Ranker:
 
 @cache
 def shipped_ranker() -> Ranker:
-    with files(__package__).joinpath("ranking.npz").open("rb") as file, np.load(file) as weights:
+    with files("annotbot.codemods.inference").joinpath("ranking.npz").open("rb") as file, np.load(file) as weights:
         return Ranker(weights)

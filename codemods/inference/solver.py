@@ -55,7 +55,7 @@ class Solver:
             progress("Inferring", total - len(gathering.open), total)
             changed = gathering.refresh()
             for start in range(0, len(changed), _BATCH):
-                self._rank(changed[start : start + _BATCH])
+                self.rank(changed[start : start + _BATCH])
             ready = [self._ranked[node] for node in gathering.open]
             ready = [ranked for ranked in ready if ranked.is_sure(max(bar, self._minimum))]
             if not ready and bar <= self._minimum:
@@ -63,7 +63,7 @@ class Solver:
             gathering.decide([(ranked.case, ranked.options[0].type) for ranked in ready])
         progress("Inferring", total, total)
 
-    def _rank(self, cases: Sequence[Case]) -> None:
+    def rank(self, cases: Sequence[Case]) -> None:
         for case in cases:
             self._candidates.prepare(case)
         live = [case for case in cases if case.candidates]

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from annotbot.codemods.evaluation.evaluator import Evaluator
 from annotbot.codemods.evaluation.results import is_placeholder
 from annotbot.codemods.evidence.clue import Source
+from annotbot.codemods.evidence.docstrings import Docstrings
 from annotbot.codemods.evidence.settings import TypeSettings
 from annotbot.codemods.inference.alias_fit import AliasFit
-from annotbot.codemods.inference.candidates import NUMBER_OF
-from annotbot.codemods.inference.case import Candidate, Case
+from annotbot.codemods.inference.case import NUMBER_OF, Candidate, Case
 from annotbot.codemods.inference.decision import Choice, Decision
 from annotbot.codemods.inference.manual import manual_reason
 from annotbot.codemods.slots import Kind, Slot
-from annotbot.codemods.types.model import ANY, NONE, Type, members, optional
+from annotbot.codemods.types.model import ANY, NONE, STR, Type, members, optional
 from annotbot.codemods.types.spelling import spell
 
 _SOURCES = list(Source)
@@ -33,6 +33,8 @@ _DECLARING = {
         Source.RELATED_DOCSTRING,
     )
 }
+_SPECIAL = NUMBER_OF[Source.SPECIAL]
+_PROTOCOL_CONFIDENCE = 0.98
 _MAX_FALLBACKS = 2
 
 
@@ -59,28 +61,62 @@ class Verdicts:
     def __init__(self, evaluator: Evaluator) -> None:
         self._settings = evaluator.project.view(TypeSettings)
         self._alias_fit = evaluator.project.view(AliasFit)
+        self._docstrings = evaluator.project.view(Docstrings)
         self._minimum = evaluator.project.options.min_confidence
 
     def ranked(self, case: Case, chances: Sequence[Sequence[float]]) -> Ranked:
-        slot = case.slot
-        named = self._settings.named.get(slot.name) if slot.kind is Kind.PARAMETER else None
-        if named is not None:
-            return Ranked(case, [Option(optional(named) if case.default == NONE else named, 1.0, None)])
-        # Among the types that would be accepted, the one that the authors would most likely write.
-        scored = sorted(
-            zip(chances, case.candidates, strict=True),
-            key=lambda pair: (pair[0][1] >= self._minimum, pair[0][0] + pair[0][1]),
-            reverse=True,
-        )
+        if fixed := self._fixed(case):
+            return Ranked(case, [fixed])
+        scored = sorted(zip(chances, case.candidates, strict=True), key=lambda pair: -sum(pair[0]))
         options = [
-            Option(self._settings.replaced(candidate.type), accepted, candidate)
+            Option(candidate.type, accepted, candidate)
             for (_, accepted), candidate in scored[: _MAX_FALLBACKS + 2]
             if self._is_grounded(case, candidate)
         ]
-        if options and options[0].candidate and (alias := self._alias_fit.preferred(case, options[0].candidate.form)):
-            spelled = Candidate(alias, options[0].candidate.optional)
-            options = [options[0]._replace(type=spelled.type), *(o for o in options if o.type != spelled.type)]
-        return Ranked(case, options, manual_reason(case, options[0].type if options else ANY))
+        # Among the types that are sure enough, the first is the one that the authors would most likely write.
+        options = sorted(
+            [*self._refined(case, options), *options], key=lambda option: option.confidence < self._minimum
+        )
+        unique: dict[Type, Option] = {}
+        for option in options:
+            type_ = self._settings.replaced(option.type)
+            unique.setdefault(type_, Option(type_, option.confidence, option.candidate))
+        return Ranked(case, list(unique.values()), manual_reason(case, options[0].type if options else ANY))
+
+    def _fixed(self, case: Case) -> Option | None:
+        """What the settings or a protocol prescribe."""
+        slot = case.slot
+        entry = self._docstrings.entry(slot.function, slot.name) if self._settings.documented else None
+        found = self._settings.named.get(slot.name) if slot.kind is Kind.PARAMETER else None
+        found = found or (self._settings.documented.get(entry.type.partition(",")[0].strip()) if entry else None)
+        if found is not None:
+            return Option(optional(found) if case.default == NONE else found, 1.0, None)
+        for candidate in case.candidates if slot.kind is Kind.PARAMETER and _SPECIAL in case.totals else ():
+            if _SPECIAL in case.support.get(candidate.form, ()):
+                candidate = Candidate(candidate.form, _SPECIAL in case.nones or case.default == NONE)
+                return Option(candidate.type, _PROTOCOL_CONFIDENCE, candidate)
+        return None
+
+    def _refined(self, case: Case, options: list[Option]) -> Iterator[Option]:
+        """What reviewers ask for in place of the best option: the project's alias, or the values that are enforced."""
+        if not options or not (best := options[0].candidate) or options[0].confidence < 0.3:
+            return
+        aliased = [
+            (self._alias_fit.preferred(case, o.candidate.form) or o.candidate.form, o) for o in options if o.candidate
+        ]
+        alias = aliased[0][0]
+        if alias.type != alias.meaning:
+            # Options of different outlines exclude each other, so the chances of those that it covers add up.
+            covered = {
+                o.candidate.form.outline: o.confidence for form, o in aliased[::-1] if form is alias and o.candidate
+            }
+            yield Option(Candidate(alias, best.optional).type, min(sum(covered.values()), 0.99), best)
+        elif best.form.type == STR:
+            for form, row in case.support.items():
+                if NUMBER_OF[Source.CLOSED_SET] in row and case.default in (None, NONE, *members(form.meaning)):
+                    yield Option(
+                        Candidate(form, best.optional).type, options[0].confidence, Candidate(form, best.optional)
+                    )
 
     def _is_grounded(self, case: Case, candidate: Candidate) -> bool:
         """A return is not typed from some of its branches alone, nor a placeholder's from its name."""

@@ -52,6 +52,12 @@ def shared_depth(a: tuple[str, ...], b: tuple[str, ...]) -> int:
     )
 
 
+def is_at_hand(project: Project, module: Module, symbol: Class | Variable) -> bool:
+    """Whether the module binds it at run time. An import for annotations may be a guess's, so it is no evidence."""
+    binding = module.binding(symbol.name)
+    return binding is not None and Branch.GUARDED not in binding.branch and project.names.follow(binding) is symbol
+
+
 class Catalogue:
     """Use it through `project.view`."""
 
@@ -77,10 +83,18 @@ class Catalogue:
         if len(self._named[key]) == 1:
             return self._named[key]
 
-        def unlikeliness(symbol: Class | Variable) -> tuple[bool, bool, float]:
-            visible = self._project.names.lookup(near, symbol.name) is symbol
+        top = self._project.find(near.name.partition(".")[0])
+
+        def unlikeliness(symbol: Class | Variable) -> tuple[bool, bool, bool, float]:
+            visible = is_at_hand(self._project, near, symbol)
+            exported = top is not None and self._project.names.member(top, symbol.name) is symbol
             shared = shared_depth(symbol.module.path.parts, near.path.parts)
-            return not visible, symbol.name != name, -shared - min(self._imported[symbol.fullname], 20) / 8
+            return (
+                not visible,
+                symbol.name != name,
+                not exported,
+                -shared - min(self._imported[symbol.fullname], 20) / 8,
+            )
 
         return sorted(self._named[key], key=unlikeliness)
 

@@ -7,7 +7,7 @@ import ast
 from annotbot.codemods.project.attributes import instance_stores
 from annotbot.codemods.project.branches import last_name
 from annotbot.codemods.project.index import Project
-from annotbot.codemods.project.symbols import Class, Variable
+from annotbot.codemods.project.symbols import Class, Function, Variable
 from annotbot.codemods.types.model import (
     ANY,
     BOOL,
@@ -17,6 +17,8 @@ from annotbot.codemods.types.model import (
     ELLIPSIS,
     FLOAT,
     INT,
+    ITERABLE,
+    ITERATOR,
     NEVER,
     NONE,
     OBJECT,
@@ -26,6 +28,7 @@ from annotbot.codemods.types.model import (
     TYPE,
     UNION,
     Type,
+    generic,
     is_literal,
     members,
     union,
@@ -98,6 +101,11 @@ class Relations:
                             filled = Type(TUPLE, tuple(self.fields(cls).values()))
                         for name, ancestor in list(self.ancestors(filled).items()):
                             found.setdefault(name, ancestor)
+                # An iterator need not say so in its bases: `enumerate` and `zip` do not.
+                step = cls.binding("__next__")
+                if ITERATOR not in found and isinstance(step, Function) and step.node.returns is not None:
+                    element = substitute(self.reader.expand(self.reader.read(cls, step.node.returns)), solution)
+                    found.update((name, generic(name, element)) for name in (ITERATOR, ITERABLE))
         return self._ancestors[instance]
 
     def fields(self, cls: Class) -> dict[str, Type]:

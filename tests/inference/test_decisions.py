@@ -1,0 +1,154 @@
+import random
+
+import pytest
+
+from annotbot.codemods.errors import AnnotbotError
+from tests.inference.solving import decisions, written
+
+
+def documented(name, type_, signature="x", body="return len(str(x))"):
+    parameter = signature.partition("=")[0]
+    return f'def {name}({signature}):\n  """Args:\n    {parameter} ({type_}): It.\n  """\n  {body}\n'
+
+
+def test_types_flow_through_arguments_attributes_and_returns(tmp_path):
+    code = """
+        class Shard: ...
+        class Server:
+            def __init__(self, shard):
+                self._shard = shard
+            def current(self):
+                return self._shard
+        def start(shard):
+            return Server(shard).current()
+        start(Shard())
+    """
+    found = decisions(tmp_path, code)
+    subjects = ["start(shard)", "Server.__init__(shard)", "Server.current()", "start()"]
+    assert [written(found[subject]) for subject in subjects] == ["Shard"] * 4
+
+
+def test_a_default_overrules_a_stale_docstring(tmp_path):
+    found = decisions(tmp_path, documented("f", "int", "rate=0.5", "return rate * 2"), min_confidence=0)
+    assert written(found["f(rate)"]) == "float"
+
+
+def test_a_default_of_none_makes_it_optional(tmp_path):
+    assert written(decisions(tmp_path, documented("f", "str", "name=None", "print(name)"))["f(name)"]) == "str | None"
+
+
+def test_an_alias_takes_the_place_of_its_member(tmp_path):
+    aliases = (
+        "from typing import Literal, Union\nclass dtype: ...\nDTypeLike = Union[dtype, Literal['int8', 'int16']]\n"
+    )
+    files = {"kinds.py": aliases, "main.py": documented("f", "str", "dtype='int8'", "print(dtype)")}
+    assert written(decisions(tmp_path, files)["f(dtype)"]) == "DTypeLike"
+
+
+def test_the_documented_class_takes_the_place_of_its_internal_twin(tmp_path):
+    check = "assert isinstance(x, Symbol)"
+    library = "from lib.core import Array, Symbol\n" + "".join(
+        documented(f"f{n}", "Array", body=check) for n in range(6)
+    )
+    files = {
+        "lib/__init__.py": "",
+        "lib/core.py": "class Array: ...\nclass Symbol: ...",
+        "lib/ops.py": f"{library}def g(x): {check}",
+    }
+    assert written(decisions(tmp_path, files, min_confidence=0.5)["g(x)"]) == "Array"
+
+
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        ("def f(g):\n  def inner(*a):\n    return g(*a)\n  return inner", "decorator"),
+        ("def f(zork):\n  print(zork)\n  return zork\nf(1)\nf('a')\nf([b''])", "TypeVar"),
+        ("def f(both=False):\n  if both:\n    return 1, 2\n  return 1", "overloads"),
+    ],
+)
+def test_work_for_people(tmp_path, code, words):
+    decision = decisions(tmp_path, code)["f()"]
+    assert decision.manual and words in decision.reason and not decision.choices
+
+
+def test_attributes_are_declared_where_a_checker_could_not_tell(tmp_path):
+    code = """
+        class Queue:
+            def __init__(self):
+                self.names, self.spare = [], []
+                self.jobs = []
+                self.last = None
+                self.size = 0
+                self.extra = None
+            def add(self, job: str, extra):
+                self.jobs.append(job)
+                self.last = job
+                self.extra = extra.anything()
+    """
+    found = decisions(tmp_path, code)
+    declared = {name: written(found[f"Queue.{name}"]) for name in ("jobs", "last", "size", "extra")}
+    assert declared == {"jobs": "list[str]", "last": "str | None", "size": None, "extra": None}
+
+
+def test_minimum_confidence_trades_coverage_for_precision(tmp_path):
+    low, high = (decisions(tmp_path, "def f(size): ...", min_confidence=bar)["f(size)"] for bar in (0.1, 0.999))
+    assert low.choices and not high.choices
+    assert "likely" in high.reason
+
+
+def test_settings_name_types(tmp_path):
+    files = {
+        "lib.py": "class Grid: ...\nclass Old: ...\nclass New: ...",
+        "main.py": "from lib import Old\n" + documented("f", "matrix") + "def g(zork=None): return [Old()]",
+    }
+    options = {
+        "docstring_types": {"matrix": "lib.Grid"},
+        "name_types": {"zork": "list[lib.Grid]"},
+        "replace_types": {"lib.Old": "lib.New"},
+    }
+    found = decisions(tmp_path, files, **options)
+    assert [written(found[subject]) for subject in ("f(x)", "g(zork)", "g()")] == [
+        "Grid",
+        "list[Grid] | None",
+        "list[New]",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"), [("lib.Missing", "cannot find lib"), ("list[", "is not a type"), ("", "is not a type")]
+)
+def test_a_wrong_type_in_the_settings_is_named(tmp_path, text, words):
+    with pytest.raises(AnnotbotError, match=f"name-types: .*{words}"):
+        decisions(tmp_path, "def f(x): ...", name_types={"x": text})
+
+
+STATEMENTS = [
+    "a = {e}", "b, c = {e}", "a += {e}", "return {e}", "yield {e}", "self.k = {e}", "a[{e}] = {e}", "a.append({e})",
+    "if {e}: return {e}", "for a in {e}: b = {e}", "while {e}: a = {e}", "with {e} as c: pass", "assert {e}",
+]  # fmt: skip
+EXPRESSIONS = [
+    "a", "b", "c", "self", "self.k", "None", "1", "'s'", "[]", "()", "{{}}", "[{e}]", "({e}, {e})", "{e} + {e}",
+    "({e})[0]", "self.m0({e})", "self.m1({e}, b={e})", "C({e})", "({e} or {e})", "isinstance(a, {e})", "list({e})",
+    "(lambda a: {e})", "[a for a in ({e})]", "self.m1", "type({e})", "super().m0()", "dict({e})", "(a is None)",
+]  # fmt: skip
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_tangled_code_gives_types_that_compile(tmp_path, seed):
+    rng = random.Random(seed)
+
+    def filled(template, depth=0):
+        parts = template.split("{e}")
+        inner = [f"({filled(rng.choice(EXPRESSIONS[: 11 if depth > 2 else None]), depth + 1)})" for _ in parts[1:]]
+        return "".join(part.format() + expression for part, expression in zip(parts, [*inner, ""], strict=True))
+
+    code = "class C:\n"
+    for name in ("__init__", "m0", "m1", "m2"):
+        code += f"  def {name}(self, a, b=None, *c):\n" + "".join(
+            f"    {filled(rng.choice(STATEMENTS))}\n" for _ in range(8)
+        )
+    types = [written(decision) for decision in decisions(tmp_path, code, min_confidence=0).values()]
+    assert any(types)
+    for text in filter(None, types):
+        assert text != "Any"
+        compile(text, "type", "eval")
