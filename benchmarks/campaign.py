@@ -119,10 +119,11 @@ def main() -> None:
     parser.add_argument("--corpus", default="paddle")
     parser.add_argument("--path", default="paddle/distributed/fleet")
     parser.add_argument("--batches", type=int, default=10, help="0 leaves out submit and annotate")
+    parser.add_argument("--keep", type=Path, help="work in this new folder, and leave it there")
     arguments = parser.parse_args()
     corpus = build(arguments.corpus)
     with tempfile.TemporaryDirectory() as scratch:
-        clone = repository(shutil.copytree(corpus / "input", Path(scratch, "clone").resolve()), {})
+        clone = repository(shutil.copytree(corpus / "input", Path(arguments.keep or scratch, "clone").resolve()), {})
         python = corpus / "venv/bin/python"
         if arguments.what == "speed":
             speed(clone, python, arguments.batches)
