@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-import difflib
+import ast
 import json
 import os
 import resource
 import subprocess
 import sys
 import time
+import warnings
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 
@@ -43,18 +46,40 @@ def errors(folder: Path, python: Path) -> list[tuple[str, int, str]]:
     ]
 
 
+def _is_importing(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.If) and ast.unparse(statement.test).endswith("TYPE_CHECKING"):
+        return all(map(_is_importing, statement.body)) and not statement.orelse
+    return isinstance(statement, ast.Import | ast.ImportFrom)
+
+
+def _places(file: Path) -> dict[int, int | str | None]:
+    """For each line, the number of its statement among those that import nothing, or else the imported module."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            statements = [node for node in ast.walk(ast.parse(file.read_bytes())) if isinstance(node, ast.stmt)]
+    except (OSError, SyntaxError):
+        return {}
+    places: dict[int, int | str | None] = {}
+    number = 0
+    for statement in statements:  # Outer statements come first.
+        number += not _is_importing(statement)
+        place = getattr(statement, "module", None) if _is_importing(statement) else number
+        first = min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))
+        places |= dict.fromkeys(range(first - 1, statement.end_lineno or first), place)
+    return places
+
+
 def new_errors(before: Path, after: Path, python: Path) -> list[tuple[str, int, str]]:
-    """By file, rule and line. An edited line counts as the first of the lines that it replaced."""
-    old, new = errors(before, python), errors(after, python)
-    places: dict[tuple[Path, str, int], int] = {}
-    for name in {name for name, _, _ in new}:
-        lines = [(tree / name).read_bytes().splitlines() for tree in (before, after)]
-        for kind, i, j, k, m in difflib.SequenceMatcher(None, *lines).get_opcodes():
-            places |= {(before, name, n): n if kind == "equal" else i for n in range(i, j)}
-            places |= {(after, name, n): n - k + i if kind == "equal" else i for n in range(k, m)}
-
-    def counted(tree: Path, found: list[tuple[str, int, str]]) -> Counter[tuple[str, int, str]]:
-        return Counter((name, places.get((tree, name, line), line), rule) for name, line, rule in found)
-
-    print(f"pyright: {len(old)} errors before, {len(new)} after", file=sys.stderr)
-    return sorted((counted(after, new) - counted(before, old)).elements())
+    """The errors of a rule in a statement beyond as many as it had. It holds while edits add only imports."""
+    with ThreadPoolExecutor() as pool:
+        old, new = pool.map(errors, (before, after), (python, python))
+    places = cache(_places)
+    known = Counter((name, places(before / name).get(line), rule) for name, line, rule in old)
+    added: list[tuple[str, int, str]] = []
+    for name, line, rule in new:
+        key = name, places(after / name).get(line), rule
+        known[key] -= 1
+        if known[key] < 0:
+            added.append((name, line + 1, rule))
+    print(f"pyright: {len(old)} errors before, {len(new)} after", *added[:20], sep="\n", file=sys.stderr)
+    return added
