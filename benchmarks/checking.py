@@ -27,9 +27,10 @@ class Timed:
 def timed(folder: Path, *command: object, ok: tuple[int, ...] = (0,), **variables: str) -> Timed:
     environment = {name: value for name, value in os.environ.items() if not name.startswith(("GITHUB_", "GH_"))}
     used, start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.monotonic()
-    done = subprocess.run([*map(str, command)], cwd=folder, env=environment | variables, capture_output=True, text=True)
+    arguments = [*map(str, command)]
+    done = subprocess.run(arguments, cwd=folder, env=environment | variables, stdout=subprocess.PIPE, text=True)
     if done.returncode not in ok:
-        sys.exit(f"{command} failed:\n{done.stderr}")
+        sys.exit(f"{command} failed")
     return Timed(done.stdout, time.monotonic() - start, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - used)
 
 

@@ -110,9 +110,10 @@ def main() -> None:
     parser.add_argument("--corpus", default="paddle")
     parser.add_argument("--file", default="paddle/distributed/fleet/utils/ps_util.py")
     parser.add_argument("--batches", type=int, default=10, help="0 leaves out submit")
+    parser.add_argument("--keep", type=Path, help="leave the copies in this new folder; `ours` is the annotated one")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        run(build(arguments.corpus), Path(scratch).resolve(), arguments.file, arguments.batches)
+        run(build(arguments.corpus), (arguments.keep or Path(scratch)).resolve(), arguments.file, arguments.batches)
 
 
 if __name__ == "__main__":

@@ -75,7 +75,10 @@ def signature_slots(function: Function) -> list[Slot]:
 
 
 def attribute_slots(function: Function) -> list[Slot]:
-    """For `__init__`: each public attribute that it first sets unconditionally, and that the class does not declare."""
+    """For `__init__`: each attribute that it first sets unconditionally, and that the class does not declare.
+
+    A private one counts only if it keeps a parameter whose default is a string, since that may be a `Literal`.
+    """
     if function.name != "__init__" or function.owner is None or function.receiver is None:
         return []
     slots: dict[str, Slot] = {}
@@ -84,7 +87,10 @@ def attribute_slots(function: Function) -> list[Slot]:
             case (
                 ast.Assign(targets=[ast.Attribute(ast.Name(id=base), name)])
                 | ast.AnnAssign(target=ast.Attribute(ast.Name(id=base), name))
-            ) if base == function.receiver.arg and not name.startswith("_") and name not in function.owner.bindings:
+            ) if base == function.receiver.arg and name not in function.owner.bindings:
+                default = function.defaults.get(statement.value.id) if isinstance(statement.value, ast.Name) else None
+                if name.startswith("_") and not (isinstance(default, ast.Constant) and isinstance(default.value, str)):
+                    continue
                 annotation = statement.annotation if isinstance(statement, ast.AnnAssign) else None
                 slots.setdefault(name, Slot(function, Kind.ATTRIBUTE, name, statement, annotation))
             case _:

@@ -47,6 +47,10 @@ class Focus:
     def region_of(self, fault: Fault) -> Region:
         return self._files[fault.path].at(fault.start)
 
+    def is_most(self, regions: Collection[Region]) -> bool:
+        """Whether checking them costs about half as much as checking everything, or more."""
+        return 4 * len(regions) > sum(len(file.functions) for file in self._files.values())
+
     def behind(self, faults: Sequence[Fault], suspects: Sequence[Proposal[Any]]) -> set[Region]:
         """The functions that the errors name, and those of their suspects."""
         found = {self._files[p.path].at_line(p.line) for p in suspects if p.path in self._files}

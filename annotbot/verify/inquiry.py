@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from annotbot.codemods.proposal import Fault
@@ -30,6 +31,8 @@ class Inquiry:
     witness: Witness | None = None
     #: Other errors that wait for its first suspension, as it may settle them too.
     riders: list[Witness] = field(default_factory=list[Witness])
+    #: Suspects that the error has been seen without.
+    _outlasted: set[str] = field(default_factory=set[str])
     #: Suspended: each is needed for the error to go.
     proven: list[str] = field(default_factory=list[str])
     #: Suspended: at least one is needed.
@@ -50,6 +53,15 @@ class Inquiry:
     @property
     def on_trial(self) -> bool:
         return bool(self._trial)
+
+    @property
+    def untried(self) -> list[str]:
+        return [key for key in self.candidates if key not in self._outlasted]
+
+    def outlast(self, keys: Iterable[str]) -> None:
+        """The error is there without these, whichever inquiry suspended them. None is enough alone, so they go last."""
+        self._outlasted.update(keys)
+        self.candidates.sort(key=self._outlasted.__contains__)
 
     def suspend(self, keys: list[str]) -> None:
         """The error is still there, so more must go."""

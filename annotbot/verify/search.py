@@ -26,6 +26,9 @@ _CLOSE = 4
 _MOST_RETRIES = 2
 #: From this round on nothing is restored, so each round holds more and the search must end.
 _PATIENCE = 150
+#: A search that has met this many errors has costly rounds. It gives no second chances, and fallbacks only early on.
+_MANY_ERRORS = 3000
+_EARLY_ROUNDS = 4
 #: The circles around the suspects: the error's file, whatever that file names, and everything.
 _OWN_FILE, _NAMED, _EVERYTHING = 1, 2, 3
 _WORD = re.compile(r"\w+")
@@ -51,10 +54,20 @@ class Search:
         self._certain: set[Place] = set()
         self._dismissed: set[Place] = set()
         self.rounds = 0
+        self._errors_met = 0
         #: An exact check has shown an error again, so the rounds in between did not see it as it is.
         self.misled = False
         #: Every error went with its first suspension, so another search would hold the same.
         self.was_plain = True
+
+    @property
+    def _is_costly(self) -> bool:
+        return self._errors_met > _MANY_ERRORS
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether proposals are suspended wholesale, so that their comings and goings are not worth following."""
+        return any(inquiry.circles > _OWN_FILE for inquiry in self._open.values())
 
     def applied(self) -> dict[str, Proposal[Any]]:
         return self._ledger.applied({key for inquiry in self._open.values() for key in inquiry.suspended})
@@ -67,6 +80,7 @@ class Search:
         """Take in the errors that `applied` gave. Returns those to look for next; none when the search is over."""
         self.rounds += 1
         present = {place_of(fault): fault for fault in faults}
+        self._errors_met += len(present)
         self.was_plain &= self.rounds == 1 or not present
         if exact:
             self.misled |= not self._certain.isdisjoint(present)
@@ -88,15 +102,17 @@ class Search:
             if place in present:
                 inquiry.witness = self._witness(present[place], levels)
             if place in present and not inquiry.on_trial:
+                inquiry.outlast(key for key in inquiry.suspects if key not in applied)
                 stuck.append(inquiry)
             elif self.rounds >= _PATIENCE:
                 inquiry.give_up(place in present)
                 self._close(place, present)
             elif inquiry.narrow(place in present):
                 self._close(place, present)
+        stuck = [inquiry for inquiry in stuck if self._is_worth_pursuing(inquiry, present, applied)]
         self._suspend_more(stuck, {key: p for key, p in applied.items() if self._ledger.level(key) == levels[key]})
         self._probation = {key for key, level in before.items() if self._ledger.standing(key) == level + 1}
-        if self.rounds < _PATIENCE:
+        if self.rounds < _PATIENCE and not self._is_costly:
             self._retry()
         restored = [key for key, proposal in self.applied().items() if applied.get(key) is not proposal]
         scenes = [fault for key in restored for fault in self._scenes[key].values()]
@@ -117,6 +133,18 @@ class Search:
         else:
             self._open[place] = Inquiry(fault, suspects, list(suspects))
 
+    def _is_worth_pursuing(self, inquiry: Inquiry, present: Mapping[Place, Fault], applied: Applied) -> bool:
+        """An error that outlasts its suspects is examined again, since they may have stood in front of its cause."""
+        place = place_of(inquiry.fault)
+        if inquiry.circles or not applied.keys().isdisjoint(inquiry.candidates):
+            return True
+        further = self._suspects(present[place], applied)
+        inquiry.candidates += further
+        if further or not self._is_costly or place in self._certain:
+            return True
+        self._dismiss(inquiry)  # It may come from an emptied body. If not, the last pass shows it again.
+        return False
+
     def _suspects(self, fault: Fault, applied: Applied) -> list[str]:
         return [key for key in dict.fromkeys(self._codemod.suspects(self._project, fault, applied)) if key in applied]
 
@@ -132,6 +160,8 @@ class Search:
 
     def _convict(self, key: str, level: int, witnesses: list[Witness]) -> None:
         if self._ledger.level(key) == level:
+            self._ledger.reject(key, witnesses[0].fault)
+        while self._is_costly and self.rounds > _EARLY_ROUNDS and self._ledger.standing(key) is not None:
             self._ledger.reject(key, witnesses[0].fault)
         self._witnesses.setdefault((key, level), []).extend(witnesses)
         for witness in witnesses:
@@ -166,7 +196,7 @@ class Search:
     def _suspend_more(self, stuck: list[Inquiry], applied: Applied) -> None:
         """A proposal is suspended by one inquiry at a time, so that restoring it really restores it."""
         taken = {key for inquiry in self._open.values() for key in inquiry.involved}
-        fresh = {i: [key for key in i.candidates if key in applied and key not in taken] for i in stuck if not i.steps}
+        fresh = {i: [key for key in i.untried if key in applied and key not in taken] for i in stuck if not i.steps}
         served: set[Inquiry] = set()
         for key, (leader, *riders) in cover(fresh, lambda key: 1 + applied[key].confidence):
             leader.suspend([key])
@@ -193,11 +223,14 @@ class Search:
             if inquiry.fault.path in active or place not in self._open:
                 continue
             if place not in self._certain:
-                self._dismissed.add(place)
-                del self._open[place]
+                self._dismiss(inquiry)
             elif not active:
                 self._go_wide(inquiry, applied, taken)
                 self._postpone([other for other in waiting if other is not inquiry])
+
+    def _dismiss(self, inquiry: Inquiry) -> None:
+        self._dismissed.add(place_of(inquiry.fault))
+        del self._open[place_of(inquiry.fault)]
 
     def _hides(self, inquiry: Inquiry, fault: Fault) -> bool:
         near = inquiry.circles == _OWN_FILE and fault.path == inquiry.fault.path

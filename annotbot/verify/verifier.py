@@ -21,7 +21,7 @@ from annotbot.verify.focus import Focus, Revisions
 from annotbot.verify.ledger import Ledger, Refusal
 from annotbot.verify.reach import reach, readable
 from annotbot.verify.revision import Revision, line_at
-from annotbot.verify.search import Search
+from annotbot.verify.search import FEW, Search
 
 _LOG = logging.getLogger(__name__)
 _MISSING_IMPORT = re.compile(r'Import "(\w+)')
@@ -77,6 +77,12 @@ def _faults(project: Project, revisions: Mapping[Path, Revision], old: Errors, n
             path, revisions.get(path) or Revision(text_of(project, path)), old.get(path, ()), errors
         )
     ]
+
+
+def _differences(before: Revisions, after: Revisions) -> int:
+    """The number of splices that only one of two states has."""
+    old, new = ({(path, s) for path, revision in state.items() for s in revision.splices} for state in (before, after))
+    return len(old ^ new)
 
 
 class Verification:
@@ -141,13 +147,19 @@ class Verification:
         `checked` is the last state of the edits in which all errors were seen.
         """
         focus = self._focus = self._focus or Focus(self._project, scope, self._generates)
+        was_wide = False
         while True:
             previous = self._draft.revisions
             self._update()
             revisions = self._draft.revisions
-            wanted = {*map(focus.region_of, watched), *focus.affected(previous, revisions, thorough=False)}
+            wanted = set(map(focus.region_of, watched))
+            if not (was_wide or self._search.is_wide):
+                wanted |= focus.affected(previous, revisions, thorough=False)
+            was_wide = self._search.is_wide
             if not watched:
                 wanted |= focus.affected(checked, revisions, thorough=True)
+                if self._search.rounds and focus.is_most(wanted) and _differences(checked, revisions) <= FEW:
+                    return  # The last pass costs little more, and may well succeed.
                 checked = revisions
             if not wanted or not (revisions or watched):
                 return

@@ -87,6 +87,7 @@ class _Examination:
         self._statement(statement)
         self._passing()
         self._protocols()
+        self._swallowing()
         if isinstance(self._scope, Function):
             # An annotation can also make code reachable, or a test narrow.
             self._places(self._scope.parameters, 0.03)
@@ -163,6 +164,8 @@ class _Examination:
             names = _PARAMETER.findall(message)
             self._places([p for i, p in enumerate(method.parameters) if i in numbers or p.arg in names], weight)
             self._places(method.parameters, 0.15 * weight)
+            for decorator in method.node.decorator_list:
+                self._trace((method.scope, decorator), 0.5 * weight)
             self._trace((method, None), weight * (1.4 if "eturn type" in message or method.is_property else 0.3))
 
     def _variables(self, cls: Class, name: str) -> None:
@@ -242,6 +245,8 @@ class _Examination:
         names, functions = _PARAMETER.findall(headline), _FUNCTION.findall(headline)
         for node in reversed(self._nodes):
             callees: list[tuple[Function, float]] = []
+            if isinstance(node, ast.Call) and not names and self._slicer.is_value(self._scope, node.func):
+                self._trace((self._scope, node.func), 0.6)
             if isinstance(node, ast.Call) and names and not (node is self._nodes[-1] and len(self._calls()) > 1):
                 callees = self._slicer.callees(self._scope, node.func)
                 if isinstance(node.func, ast.Attribute):  # A container's methods take what its type says.
@@ -256,13 +261,13 @@ class _Examination:
             for function, factor in callees:
                 twins = [other for other in function.scope.bindings[function.name] if isinstance(other, Function)]
                 self._places((p for other in twins for p in other.parameters if p.arg in names), 0.9 * factor)
-                self._places((p for p in function.parameters if p.arg in names), factor)
+                self._places(_receiving(function, names), factor)
                 for base in self._project.hierarchy.overridden(function):
-                    self._places((p for p in base.parameters if p.arg in names), 0.3 * factor)
+                    self._places(_receiving(base, names), 0.3 * factor)
             if callees:
                 return
         for function, factor in self._slicer.namesakes(functions[0]) if functions else ():
-            self._places((p for p in function.parameters if p.arg in names), factor)
+            self._places(_receiving(function, names), factor)
 
     def _calls(self) -> list[ast.Call]:
         return [node for node in self._nodes if isinstance(node, ast.Call)]
@@ -280,6 +285,24 @@ class _Examination:
             for method, factor in self._slicer.namesakes(name):
                 if method.owner is not None and method.owner.name in self._words:
                     self._places([method.node, *method.parameters], 0.7 * factor)
+
+    def _swallowing(self) -> None:
+        """After `__exit__() -> bool`, code runs on though the `with` block ended early."""
+        if "Unbound" in self._fault.rule or "all code paths" in self._fault.message:
+            owner = next((node for node in reversed(self._nodes) if isinstance(node, FunctionNode)), None)
+            source = self._scope.module.source
+            for item in ast.walk(owner) if owner else source.nodes(ast.withitem):
+                if isinstance(item, ast.withitem):
+                    scope = self._scope.module.scope_at(item.context_expr)
+                    exits = self._slicer.special(scope, item.context_expr, "__exit__", "__aexit__")
+                    self._places((method.node for method in exits), 0.9)
+                    self._trace((scope, item.context_expr), 0.5)
+
+
+def _receiving(function: Function, names: list[str]) -> list[ast.arg]:
+    """The parameters of these names, or else the one that collects other keywords."""
+    rest = function.node.args.kwarg
+    return [p for p in function.parameters if p.arg in names] or ([rest] if rest and names else [])
 
 
 def _targets(statement: ast.stmt) -> Iterator[ast.expr]:

@@ -92,6 +92,12 @@ class Slicer:
             return [(function, 1.0) for function, _ in targets]
         return self.namesakes(callee.attr)
 
+    def is_value(self, scope: Scope, callee: ast.expr) -> bool:
+        """Whether what is called is computed, and not named by its definition."""
+        if isinstance(self._project.names.resolve(scope, callee), Function | Class):
+            return False
+        return not (isinstance(callee, ast.Attribute) and self.special(scope, callee.value, callee.attr))
+
     def namesakes(self, name: str) -> list[tuple[Function, float]]:
         found = self._methods.get(name, {})
         return [(method, 0.6 / len(found) ** 0.5) for method in found] if len(found) <= _MOST_NAMESAKES else []
@@ -120,6 +126,8 @@ class Slicer:
         if function.node.returns is not None or function.module.origin is not Origin.PROJECT:
             return
         yield function.node, 1.0
+        if not declared:  # pyright reads a long function's body only once one of its parameters is annotated.
+            yield from ((parameter, 0.05) for parameter in function.parameters)
         # Behind a return annotation lies the type that a checker infers once that annotation is gone.
         flow = flow_of(function)
         for statement in (*flow.returns, *flow.yields):
@@ -186,6 +194,8 @@ class Slicer:
 
     def _name(self, scope: Scope, name: str, bound_here: bool) -> _Onward:
         symbol = self._project.names.lookup(scope, name)
+        if any(name in statement.names for statement in scope.module.source.nodes(ast.Global)):
+            yield from self._symbol(self._project.names.lookup(scope.module, name))
         if bound_here and isinstance(symbol, Variable) and isinstance(symbol.node, ast.arg):
             yield symbol.node, 0.5  # Its annotation also shapes whatever is assigned to it later.
         elif not bound_here:
@@ -194,6 +204,10 @@ class Slicer:
     def _symbol(self, symbol: object) -> _Onward:
         if isinstance(symbol, Variable) and symbol.module.origin is Origin.PROJECT:
             yield from (((symbol.scope, value), 0.9) for value in flow_of(symbol.scope).assigned.get(symbol.name, ()))
+            for statement in symbol.module.source.nodes(ast.Global) if symbol.scope is symbol.module else ():
+                if symbol.name in statement.names:
+                    setter = symbol.module.scope_at(statement)
+                    yield from (((setter, value), 0.9) for value in flow_of(setter).assigned.get(symbol.name, ()))
         elif isinstance(symbol, Function):
             yield (symbol, None), 1.0 if symbol.is_property else 0.7
             yield from ((parameter, 0.6) for parameter in symbol.parameters)
@@ -225,7 +239,7 @@ class Slicer:
                     yield from (((function.scope, decorator), 0.4) for decorator in function.node.decorator_list)
         if isinstance(call.func, ast.Attribute):
             yield (scope, call.func.value), 0.7 if own else 0.95
-        if not callees:
+        if not callees or self.is_value(scope, call.func):
             yield (scope, call.func), 0.8
         # A library's result often follows its arguments, and so does that of a short function without annotations.
         for argument in (*call.args, *(keyword.value for keyword in call.keywords)):

@@ -16,9 +16,11 @@ from annotbot.codemods.project.index import Project
 from annotbot.codemods.slots import Kind
 from annotbot.codemods.types.model import (
     ANY,
+    MAPPING,
     NONE,
     OBJECT,
     SELF,
+    SEQUENCE,
     Type,
     members,
     union,
@@ -39,6 +41,7 @@ _OBSERVED = (Source.DEFAULT, Source.CALLER, Source.CHECKED, Source.BODY, Source.
 #: Sources that show an alias in use for this very thing.
 _USED = frozenset(NUMBER_OF[s] for s in (Source.DOCSTRING, Source.SPECIAL, Source.FORWARDED, Source.PROJECT_HABIT))
 _DOCUMENTED = (Source.DOCSTRING, Source.PROSE)
+_SEEN = frozenset(NUMBER_OF[source] for source in (Source.CALLER, Source.DOCSTRING, Source.CHECKED))
 _SHOWN = frozenset(NUMBER_OF[source] for source in (Source.BODY, Source.PART_OF_BODY, Source.WIDENED, Source.SPECIAL))
 
 
@@ -155,9 +158,15 @@ class Candidates:
                 or not _SHOWN.isdisjoint(case.support.get(form, ()))
                 or (form.type == NONE and is_placeholder(function))
             )
-        if form.type == NONE:
+        if form.type == NONE or _is_whole_collection(case, form):
             return False
         # A default that is a function or a sentinel object puts no bound on the type.
         if case.default is None or case.default in (NONE, OBJECT) or case.default.name.startswith("@"):
             return True
         return self._relations.accepts(form.meaning, case.default)
+
+
+def _is_whole_collection(case: Case, form: Form) -> bool:
+    """`**kwargs: dict` would say that each value is a dict. Other slots of the name cannot show that."""
+    whole = MAPPING if case.slot.node is case.slot.function.node.args.kwarg else SEQUENCE
+    return case.slot.is_starred and form.outline == {whole} and _SEEN.isdisjoint(case.support.get(form, ()))

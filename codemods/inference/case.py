@@ -24,6 +24,17 @@ class Candidate(NamedTuple):
         return optional(self.form.type) if self.optional and not self.form.implies_none else self.form.type
 
 
+class Option(NamedTuple):
+    type: Type
+    confidence: float
+    #: None where the settings name the type.
+    candidate: Candidate | None
+
+    @classmethod
+    def of(cls, candidate: Candidate, confidence: float) -> Option:
+        return cls(candidate.type, confidence, candidate)
+
+
 @dataclass(eq=False)
 class Case:
     slot: Slot

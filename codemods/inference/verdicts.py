@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from annotbot.codemods.evaluation.evaluator import Evaluator
 from annotbot.codemods.evaluation.results import is_placeholder
 from annotbot.codemods.evidence.clue import Source
 from annotbot.codemods.evidence.docstrings import Docstrings
 from annotbot.codemods.evidence.settings import TypeSettings
-from annotbot.codemods.inference.alias_fit import AliasFit
-from annotbot.codemods.inference.case import NUMBER_OF, Candidate, Case
+from annotbot.codemods.inference.case import NUMBER_OF, Candidate, Case, Option
 from annotbot.codemods.inference.decision import Choice, Decision
 from annotbot.codemods.inference.manual import manual_reason
+from annotbot.codemods.inference.review import Review
 from annotbot.codemods.slots import Kind, Slot
-from annotbot.codemods.types.model import ANY, NONE, STR, Type, members, optional
+from annotbot.codemods.types.model import ANY, NONE, Type, members, optional
 from annotbot.codemods.types.spelling import spell
 
 _SOURCES = list(Source)
@@ -38,13 +37,6 @@ _PROTOCOL_CONFIDENCE = 0.98
 _MAX_FALLBACKS = 2
 
 
-class Option(NamedTuple):
-    type: Type
-    confidence: float
-    #: None where the settings name the type.
-    candidate: Candidate | None
-
-
 @dataclass(frozen=True)
 class Ranked:
     case: Case
@@ -60,7 +52,7 @@ class Ranked:
 class Verdicts:
     def __init__(self, evaluator: Evaluator) -> None:
         self._settings = evaluator.project.view(TypeSettings)
-        self._alias_fit = evaluator.project.view(AliasFit)
+        self._review = Review(evaluator.project)
         self._docstrings = evaluator.project.view(Docstrings)
         self._minimum = evaluator.project.options.min_confidence
 
@@ -75,7 +67,7 @@ class Verdicts:
         ]
         # Among the types that are sure enough, the first is the one that the authors would most likely write.
         options = sorted(
-            [*self._refined(case, options), *options], key=lambda option: option.confidence < self._minimum
+            [*self._review.corrections(case, options), *options], key=lambda option: option.confidence < self._minimum
         )
         unique: dict[Type, Option] = {}
         for option in options:
@@ -96,27 +88,6 @@ class Verdicts:
                 candidate = Candidate(candidate.form, _SPECIAL in case.nones or case.default == NONE)
                 return Option(candidate.type, _PROTOCOL_CONFIDENCE, candidate)
         return None
-
-    def _refined(self, case: Case, options: list[Option]) -> Iterator[Option]:
-        """What reviewers ask for in place of the best option: the project's alias, or the values that are enforced."""
-        if not options or not (best := options[0].candidate) or options[0].confidence < 0.3:
-            return
-        aliased = [
-            (self._alias_fit.preferred(case, o.candidate.form) or o.candidate.form, o) for o in options if o.candidate
-        ]
-        alias = aliased[0][0]
-        if alias.type != alias.meaning:
-            # Options of different outlines exclude each other, so the chances of those that it covers add up.
-            covered = {
-                o.candidate.form.outline: o.confidence for form, o in aliased[::-1] if form is alias and o.candidate
-            }
-            yield Option(Candidate(alias, best.optional).type, min(sum(covered.values()), 0.99), best)
-        elif best.form.type == STR:
-            for form, row in case.support.items():
-                if NUMBER_OF[Source.CLOSED_SET] in row and case.default in (None, NONE, *members(form.meaning)):
-                    yield Option(
-                        Candidate(form, best.optional).type, options[0].confidence, Candidate(form, best.optional)
-                    )
 
     def _is_grounded(self, case: Case, candidate: Candidate) -> bool:
         """A return is not typed from some of its branches alone, nor a placeholder's from its name."""

@@ -29,7 +29,9 @@ def settle(root, count, causes, suspects):
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_it_ends_without_errors_however_poor_the_suspects(tmp_path, seed):
+@pytest.mark.parametrize("many_errors", [0, 3000])
+def test_it_ends_without_errors_however_poor_the_suspects(tmp_path, monkeypatch, seed, many_errors):
+    monkeypatch.setattr("annotbot.verify.search._MANY_ERRORS", many_errors)
     chance = random.Random(seed)
     keys = [f"k{n}" for n in range(60)]
     causes = [set(chance.sample(keys, chance.randint(1, 3))) for _ in range(chance.randint(1, 12))]
@@ -64,3 +66,10 @@ def test_what_an_earlier_run_held_is_not_searched_again(tmp_path):
     causes = [{f"k{n}"} for n in range(150)]
     kept, rounds = settle(tmp_path, 152, causes, [list(cause) for cause in causes])
     assert (kept, rounds) == ({"k150", "k151"}, 1)
+
+
+def test_a_shared_innocent_suspect_does_not_make_errors_take_turns(tmp_path, monkeypatch):
+    monkeypatch.setattr("annotbot.verify.search._MANY_ERRORS", 0)
+    causes = [{f"k{n}"} for n in range(1, 41)]
+    kept, rounds = settle(tmp_path, 200, causes, [["k0", *cause] for cause in causes])
+    assert len(kept) == 160 and "k0" in kept and rounds <= 5

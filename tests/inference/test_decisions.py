@@ -152,3 +152,23 @@ def test_tangled_code_gives_types_that_compile(tmp_path, seed):
     for text in filter(None, types):
         assert text != "Any"
         compile(text, "type", "eval")
+
+
+def test_an_attribute_that_keeps_a_literal_is_declared_even_if_private(tmp_path):
+    code = """
+        class Loss:
+            def __init__(self, reduction="mean", name="loss"):
+                if reduction not in ("mean", "sum"):
+                    raise ValueError(reduction)
+                self._reduction = reduction
+                self._name = name
+    """
+    found = decisions(tmp_path, code)
+    assert written(found["Loss._reduction"]) == written(found["Loss.__init__(reduction)"])
+    assert "Literal" in written(found["Loss._reduction"]) and not found["Loss._name"].choices
+
+
+def test_collected_keywords_do_not_take_the_type_of_a_namesake_dict(tmp_path):
+    typed = "".join(f"def f{n}(kwargs: dict): ...\n" for n in range(9))
+    found = decisions(tmp_path, typed + "def g(**kwargs):\n  print(kwargs)\n", min_confidence=0)
+    assert "dict" not in (written(found["g(kwargs)"]) or "")

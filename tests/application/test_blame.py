@@ -1,0 +1,71 @@
+"""The cause of an error is among its first suspects, so that no wider search is needed. With real pyright."""
+
+import pytest
+
+from annotbot.verify.search import Search
+from tests.application.projects import Given, lay_out, run
+
+FILES = {
+    "library.py": """
+        import functools
+
+        _place = eval("0")
+
+        def set_place(place):
+            global _place
+            _place = place
+
+        def current_place():
+            global _place
+            if _place is None:
+                _place = eval("1")
+            return _place
+
+        def configure(name, **options): pass
+
+        def calculator():
+            def step(line): pass
+            return step, 1
+
+        class Guard:
+            def __enter__(self): pass
+            def __exit__(self, *details):
+                return eval("False")
+
+        class Layer:
+            def __init__(self):
+                self.hooks = []
+            def __call__(self): pass
+    """,
+    "user.py": """
+        from library import Guard, Layer, calculator, configure, current_place
+
+        current_place().device()
+        configure("a", verbose=True)
+        step, _ = calculator()
+        step(None)
+
+        def guarded():
+            with Guard():
+                found = eval("1")
+            return found
+
+        for hook in Layer().hooks:
+            hook()
+    """,
+}
+CAUSES = {
+    "set_place(place)": "str",
+    "configure(options)": "str",
+    "calculator.step(line)": "int",
+    "Guard.__exit__()": "bool",
+    "Layer.hooks": "list[Layer | None]",
+}
+
+
+@pytest.mark.parametrize("cause", CAUSES)
+def test_a_distant_cause_is_found_without_a_wide_search(tmp_path, monkeypatch, cause):
+    monkeypatch.setattr(Search, "_widen", lambda *_: pytest.fail("the suspects lack the cause"))
+    outcome = run(lay_out(tmp_path, FILES), Given({cause: CAUSES[cause], "configure(name)": "str"}))
+    assert [held.edit.subject for held in outcome.held] == [cause]
+    assert [edit.subject for edit in outcome.written] == ["configure(name)"]
