@@ -13,7 +13,7 @@ from typing import Any
 from annotbot import cache
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.project.source import PYTHON_SUFFIXES
-from annotbot.codemods.proposal import AnyCodemod, Findings, Left, Progress, Proposal, no_progress
+from annotbot.codemods.proposal import AnyCodemod, Findings, Left, Progress, Proposal, Why, no_progress
 from annotbot.outcome import Change, Coverage, Edit, Held, Mode, Outcome, Problem
 from annotbot.selection import Selection, adopt, select
 from annotbot.verify.reach import readable
@@ -24,6 +24,7 @@ from annotbot.workspace import Workspace
 _LOG = logging.getLogger(__name__)
 #: Only a codemod that undoes its own edits needs this many.
 _MOST_PASSES = 12
+_UNTRIED = "it follows only from this run's edits; a run with --no-cache tries it"
 
 
 def run(
@@ -110,7 +111,7 @@ class _Passes:
             verdict = self._verify(proposals, whole)
             is_plain = verdict.is_plain
             # A generated file is rendered whole, so a pass with only the leftovers would drop the rest.
-            if not self._take(verdict) or getattr(self._codemod, "generates", False):
+            if not self._take(verdict) or getattr(self._codemod, "generates", False) or verdict.was_costly:
                 break
         return self._outcome(self._propose(self.project, self._progress))
 
@@ -191,12 +192,14 @@ class _Passes:
 
     def _outcome(self, last: Findings[Any]) -> Outcome:
         before, after = self._original, self.project
-        existed = set(before.all_files)
+        existed, selected = set(before.all_files), set(self._selection.files)
         changes = [
             Change(path, before.data(path) if path in existed or path.exists() else None, after.data(path), (*lines,))
             for path, lines in sorted(self._lines.items())
         ]
-        left: list[Left] = [self._original_line(left) for left in last.left if left.key not in self._held]
+        untried = [p for p in last.proposals if (p.key, p.summary) not in self._tried and p.path in selected]
+        unmade = [*last.left, *(Left(p.key, p.path, p.line, p.subject, Why.BLANK, _UNTRIED) for p in untried)]
+        left: list[Left] = [self._original_line(left) for left in unmade if left.key not in self._held]
         return Outcome(
             root=before.root,
             changes=tuple(change for change in changes if change.before != change.after),

@@ -7,7 +7,6 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from annotbot.codemods.errors import AnnotbotError
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.proposal import AnyCodemod, Fault, Proposal
 from annotbot.verify.checker import text_of
@@ -53,6 +52,7 @@ class Search:
         #: Errors that an exact check has shown. The others may come from the order of the files.
         self._certain: set[Place] = set()
         self._dismissed: set[Place] = set()
+        self._unsteady: set[Place] = set()
         self.rounds = 0
         self._errors_met = 0
         #: An exact check has shown an error again, so the rounds in between did not see it as it is.
@@ -61,7 +61,7 @@ class Search:
         self.was_plain = True
 
     @property
-    def _is_costly(self) -> bool:
+    def is_costly(self) -> bool:
         return self._errors_met > _MANY_ERRORS
 
     @property
@@ -93,7 +93,9 @@ class Search:
         for place, fault in present.items():
             if place in self._open or place in self._dismissed:
                 continue
-            if any(self._hides(inquiry, fault) for inquiry in wide):
+            if place in self._unsteady:
+                self._hold_blindly(fault)
+            elif any(self._hides(inquiry, fault) for inquiry in wide):
                 self._postponed[place] = fault
             else:
                 self._begin(place, fault, applied, levels)
@@ -112,7 +114,7 @@ class Search:
         stuck = [inquiry for inquiry in stuck if self._is_worth_pursuing(inquiry, present, applied)]
         self._suspend_more(stuck, {key: p for key, p in applied.items() if self._ledger.level(key) == levels[key]})
         self._probation = {key for key, level in before.items() if self._ledger.standing(key) == level + 1}
-        if self.rounds < _PATIENCE and not self._is_costly:
+        if self.rounds < _PATIENCE and not self.is_costly:
             self._retry()
         restored = [key for key, proposal in self.applied().items() if applied.get(key) is not proposal]
         scenes = [fault for key in restored for fault in self._scenes[key].values()]
@@ -140,7 +142,7 @@ class Search:
             return True
         further = self._suspects(present[place], applied)
         inquiry.candidates += further
-        if further or not self._is_costly or place in self._certain:
+        if further or not self.is_costly or place in self._certain:
             return True
         self._dismiss(inquiry)  # It may come from an emptied body. If not, the last pass shows it again.
         return False
@@ -161,8 +163,8 @@ class Search:
     def _convict(self, key: str, level: int, witnesses: list[Witness]) -> None:
         if self._ledger.level(key) == level:
             self._ledger.reject(key, witnesses[0].fault)
-        while self._is_costly and self.rounds > _EARLY_ROUNDS and self._ledger.standing(key) is not None:
-            self._ledger.reject(key, witnesses[0].fault)
+        if self.is_costly and self.rounds > _EARLY_ROUNDS:
+            self._reject_all_forms(key, witnesses[0].fault)
         self._witnesses.setdefault((key, level), []).extend(witnesses)
         for witness in witnesses:
             self._related[place_of(witness.fault)].add(key)
@@ -248,8 +250,7 @@ class Search:
         """
         ranked = [(rank, key, i.fault) for i in self._open.values() for rank, key in enumerate(i.suspects)]
         for _, key, fault in sorted(ranked, key=lambda entry: entry[0]):
-            while self._ledger.standing(key) is not None:
-                self._ledger.reject(key, fault)
+            self._reject_all_forms(key, fault)
         self._open.clear()
 
     def _go_wide(self, inquiry: Inquiry, applied: Applied, taken: set[str]) -> None:
@@ -258,8 +259,25 @@ class Search:
             if self._extend(inquiry, applied, taken):
                 return
         if not self._extend(inquiry, applied, taken) and not applied:
-            fault = inquiry.fault
-            raise AnnotbotError(f"pyright reports other errors for the same text in {fault.path}; was it edited?")
+            self._hold_blindly(inquiry.fault)
+
+    def _hold_blindly(self, fault: Fault) -> None:
+        """Rounds show this error with nothing applied: it depends on the order of the files, so only a pass can judge.
+
+        Each time that a pass shows it, more is held: its suspects, then its file, then everything.
+        """
+        place = place_of(fault)
+        self._open.pop(place, None)
+        self._dismissed.add(place)
+        self._unsteady.add(place)
+        standing = self._ledger.applied()
+        in_file = [key for key, proposal in standing.items() if proposal.path == fault.path]
+        for key in self._suspects(fault, standing) or in_file or standing:
+            self._reject_all_forms(key, fault)
+
+    def _reject_all_forms(self, key: str, fault: Fault) -> None:
+        while self._ledger.standing(key) is not None:
+            self._ledger.reject(key, fault)
 
     def _extend(self, inquiry: Inquiry, applied: Applied, taken: set[str]) -> bool:
         free = [key for key in inquiry.candidates if key in applied and key not in taken]

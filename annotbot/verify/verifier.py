@@ -41,6 +41,8 @@ class Verdict:
     unresolved: frozenset[str]
     #: Verifying the refused proposals again would surely refuse them again.
     is_plain: bool
+    #: The search met so many errors that another pass would take minutes.
+    was_costly: bool
 
 
 class _Outdated(BaseException):
@@ -212,4 +214,5 @@ class Verification:
         missing = [e.message for path in revisions for e in errors.get(path, ()) if e.rule == "reportMissingImports"]
         unresolved = frozenset(match[1] for message in missing if (match := _MISSING_IMPORT.match(message)))
         applied, refusals = self._search.applied(), self._ledger.refusals()
-        return Verdict(after, revisions, applied, refusals, exposed, unresolved, self._search.was_plain)
+        search = self._search
+        return Verdict(after, revisions, applied, refusals, exposed, unresolved, search.was_plain, search.is_costly)

@@ -73,3 +73,17 @@ def test_a_shared_innocent_suspect_does_not_make_errors_take_turns(tmp_path, mon
     causes = [{f"k{n}"} for n in range(1, 41)]
     kept, rounds = settle(tmp_path, 200, causes, [["k0", *cause] for cause in causes])
     assert len(kept) == 160 and "k0" in kept and rounds <= 5
+
+
+@pytest.mark.parametrize(("cause", "held"), [("k3", {"k3"}), ("k5", {"k3", "k0", "k5"}), ("k1", None)])
+def test_an_error_that_only_a_full_pass_can_judge_holds_more_each_time(tmp_path, cause, held):
+    """Rounds show it whatever is applied. Its suspect is k3, and k0 and k5 are in its file."""
+    proposals = [Proposal(f"k{n}", tmp_path / f"m{n % 5}.py", n, f"f{n}()", "int", "", None) for n in range(10)]
+    fault = Fault(tmp_path / "m0.py", 0, 1, "rule", "")
+    search = Search(Project(tmp_path), SimpleNamespace(suspects=lambda *_: ["k3"]), Ledger(proposals))
+    watched = []
+    while watched or cause in search.applied():
+        assert search.rounds < 60
+        watched = search.advance([fault], search.applied(), exact=not watched)
+    keys = {proposal.key for proposal in proposals}
+    assert keys - search.applied().keys() == (held or keys)
