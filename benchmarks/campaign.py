@@ -1,9 +1,8 @@
-"""A whole campaign against the fake GitHub, and the speed of its commands.
+"""A whole campaign against the fake GitHub.
 
-    python -m benchmarks.campaign run [--corpus paddle] [--path paddle/distributed/fleet]
-    python -m benchmarks.campaign speed [--corpus paddle] [--batches 10]
+    python -m benchmarks.campaign [--corpus paddle] [--path paddle/distributed/fleet]
 
-`run` goes from `plan` until the bot has nothing left. On the way a task is claimed, a pull request is closed, a
+It goes from `plan` until the bot has nothing left. On the way a task is claimed, a pull request is closed, a
 person pushes to another, and the rest are merged in shuffled order. It then checks the table against what happened,
 and the final tree with a plain run of pyright. It exits with 1 if either is wrong.
 """
@@ -19,7 +18,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.accuracy.corpus import build
-from benchmarks.checking import new_errors, pyright, timed
+from benchmarks.checking import new_errors, timed
 from tests.campaign.fake.hub import ACTIONS_TOKEN, Hub, git
 from tests.campaign.fake.server import Server
 from tests.campaign.sandbox import repository
@@ -96,38 +95,17 @@ def run(clone: Path, python: Path, path: str) -> bool:
     return not wrong and not added
 
 
-def speed(clone: Path, python: Path, batches: int) -> None:
-    target = ("--python", python)
-    rows = {"pyright": pyright(clone, python)}
-    rows["plan"] = timed(clone, *ANNOTBOT, "plan", ".", *target)
-    rows["sync"] = timed(clone, *ANNOTBOT, "sync", *target)
-    rows["status"] = timed(clone, *ANNOTBOT, "status")
-    rows["plan --check"] = timed(clone, *ANNOTBOT, "plan", "--check", *target)
-    if batches:
-        caps = (f"--max-open={batches}", f"--max-new={batches}")
-        rows[f"submit, {batches} batches"] = timed(clone, *ANNOTBOT, "submit", "--local", *caps, *target)
-        rows["annotate ."] = timed(clone, *ANNOTBOT, "annotate", ".", "--no-cache", *target)
-    print(f"{'':20}{'seconds':>10}{'of CPU':>10}{'pyright passes':>16}{'by CPU':>10}")
-    for name, row in rows.items():
-        ratios = row.seconds / rows["pyright"].seconds, row.cpu_seconds / rows["pyright"].cpu_seconds
-        print(f"{name:20}{row.seconds:10.2f}{row.cpu_seconds:10.2f}{ratios[0]:16.2f}{ratios[1]:10.2f}")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("what", choices=["run", "speed"])
     parser.add_argument("--corpus", default="paddle")
     parser.add_argument("--path", default="paddle/distributed/fleet")
-    parser.add_argument("--batches", type=int, default=10, help="0 leaves out submit and annotate")
     parser.add_argument("--keep", type=Path, help="work in this new folder, and leave it there")
     arguments = parser.parse_args()
     corpus = build(arguments.corpus)
     with tempfile.TemporaryDirectory() as scratch:
         clone = repository(shutil.copytree(corpus / "input", Path(arguments.keep or scratch, "clone").resolve()), {})
         python = corpus / "venv/bin/python"
-        if arguments.what == "speed":
-            speed(clone, python, arguments.batches)
-        elif not run(clone, python, arguments.path):
+        if not run(clone, python, arguments.path):
             sys.exit(1)
 
 

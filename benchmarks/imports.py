@@ -8,7 +8,6 @@ from __future__ import annotations
 import argparse
 import json
 import os
-import resource
 import shutil
 import subprocess
 import sys
@@ -18,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from annotbot.codemods.public_imports.codemod import IN_EXAMPLE, NEVER_RUNS, SAME_OBJECT
+from benchmarks.checking import errors, timed
 from benchmarks.environments import environment, site_packages
 from benchmarks.importing import import_failures, module_names
 
@@ -38,21 +38,13 @@ print(json.dumps([pair for pair in json.load(sys.stdin) if named(pair[0]) is not
 """
 
 
-def timed(command: list[Any], cwd: Path) -> tuple[Any, float]:
-    """The command's JSON output, and its processor time."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    run = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    if run.returncode > 1:
-        sys.exit(run.stderr)
-    return json.loads(run.stdout), after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+def reported(command: list[Any], root: Path) -> dict[str, Any]:
+    return json.loads(timed(root, *command, ok=(0, 1)).output)
 
 
-def errors(python: Path, root: Path) -> tuple[Counter[tuple[str, str]], float]:
+def error_counts(python: Path, root: Path) -> Counter[tuple[str, str]]:
     """pyright's errors by file and rule."""
-    report, seconds = timed([sys.executable, "-m", "pyright", "--outputjson", "--pythonpath", python, "."], root)
-    found = [entry for entry in report["generalDiagnostics"] if entry["severity"] == "error"]
-    return Counter((entry["file"], entry.get("rule", "")) for entry in found), seconds
+    return Counter((file, rule) for file, _, rule in errors(root, python))
 
 
 def different_objects(python: Path, root: Path, pairs: list[tuple[str, str]]) -> list[list[str]]:
@@ -66,15 +58,14 @@ def measure(package: str, root: Path) -> bool:
     python = environment(*PACKAGES[package])
     shutil.copytree(site_packages(python) / package, root / package, ignore=shutil.ignore_patterns("__pycache__"))
     names = module_names(root)
-    old_errors, pyright_seconds = errors(python, root)
+    old_errors = error_counts(python, root)
     old_failures = import_failures(python, root, names)
 
     command = [sys.executable, "-m", "annotbot", "imports", ".", "--python", python, "--format", "json", "--no-cache"]
-    _, preview_seconds = timed([*command, "--check", "--no-verify"], root)
-    report, _ = timed(command, root)
-    again, _ = timed([*command, "--check", "--no-verify"], root)
+    report = reported(command, root)
+    again = reported([*command, "--check", "--no-verify"], root)
 
-    new_errors = errors(python, root)[0] - old_errors
+    new_errors = error_counts(python, root) - old_errors
     broken = import_failures(python, root, names).keys() - old_failures.keys()
     # An order of imports can hide a cycle, so a file whose running code changed is also imported first.
     running = {edit["path"] for edit in report["written"] if edit["reason"] == SAME_OBJECT}
@@ -98,8 +89,7 @@ def measure(package: str, root: Path) -> bool:
         f"  left: {left['blank']} with no path, {left['guarded']} guarded, {left['manual']} not proved the same\n"
         f"  new pyright errors {new_errors.total()} {sorted(new_errors)}\n"
         f"  modules that stopped importing {len(broken)} of {len(names) - len(old_failures)} {sorted(broken)}\n"
-        f"  different objects {len(different)} of {len(pairs)} {different}; edits of a second run {unsettled}\n"
-        f"  --no-verify {preview_seconds:.1f} s, {preview_seconds / pyright_seconds:.2f} of a pyright pass",
+        f"  different objects {len(different)} of {len(pairs)} {different}; edits of a second run {unsettled}",
         flush=True,
     )
     return not (new_errors or broken or different or unsettled)
