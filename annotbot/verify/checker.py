@@ -64,6 +64,7 @@ class Checker:
         # A third process would repeat more inference about shared imports than it takes over.
         self._threads = [ThreadPoolExecutor(1) for _ in range(min(jobs, 2))]
         self._servers: dict[int, Server] = {}
+        self._retired: list[Server] = []
         self._baselines: dict[str, Check] = {}
         #: For each server, the files that differ from the disk once its queued checks have run.
         self._overlaid: dict[int, set[Path]] = {}
@@ -106,7 +107,7 @@ class Checker:
     def close(self) -> None:
         for thread in self._threads:
             thread.shutdown(wait=False, cancel_futures=True)
-        for server in self._servers.values():
+        for server in (*self._servers.values(), *self._retired):
             server.close()
 
     def _key(self, project: Project, paths: Sequence[Path]) -> str:
@@ -122,6 +123,11 @@ class Checker:
         if not paths:
             return
         lane %= len(self._threads)
+        if afresh and lane in self._servers:
+            # A process remembers some types beyond any edit, which hides errors that a new one reports.
+            self._retired.append(self._servers.pop(lane))
+            self._threads[lane].submit(self._retired[-1].close)
+            del self._overlaid[lane]
         if lane not in self._servers:
             size = sum(len(project.data(path)) for path in project.files)
             self._servers[lane] = Server(self._settings, max(size * _HEAP_PER_BYTE >> 20, _LEAST_HEAP_MEGABYTES))
@@ -135,7 +141,7 @@ class Checker:
         self._overlaid[lane] = overlaid
 
         def run() -> None:
-            for path, errors in zip(paths, server.check(texts, paths, afresh), strict=True):
+            for path, errors in zip(paths, server.check(texts, paths), strict=True):
                 check.errors[path] = errors
 
         check.parts.append(self._threads[lane].submit(run))

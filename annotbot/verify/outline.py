@@ -25,6 +25,10 @@ class Outline(NamedTuple):
     mentions: list[str]
     #: For each name that the module binds, a checksum of the statements that do.
     checksums: dict[str, int]
+    #: The names that it could ask of a module that is held as a value: attributes, and the members of protocols.
+    members: list[str]
+    #: The last parts of the names of the modules that it star-imports.
+    starred: list[str]
 
 
 def outline(module: Module) -> Outline:
@@ -32,7 +36,11 @@ def outline(module: Module) -> Outline:
     for statement in module.body:
         reader.statement(statement, [])
     sources = {name: sorted(found) for name, found in reader.sources.items()}
-    return Outline(sources, sorted(name for name in reader.mentions if name[0] != "."), reader.checksums)
+    mentions = sorted(name for name in reader.mentions if name[0] != ".")
+    members = sorted(reader.members.union(*(cls.bindings for cls in module.classes)))
+    stars = [node for node in module.source.nodes(ast.ImportFrom) if node.names[0].name == "*"]
+    starred = [module.absolute(node).rpartition(".")[2] for node in stars]
+    return Outline(sources, mentions, reader.checksums, members, starred)
 
 
 OUTLINES = Extractor("outlines", Outline, outline)
@@ -44,6 +52,7 @@ class _Reader:
         self._starred = "*" in module.bindings
         self._imported = {(a.asname or a.name).partition(".")[0]: a.name for a in module.source.nodes(ast.alias)}
         self.sources: dict[str, set[str]] = {}
+        self.members: set[str] = set()
         self.checksums: dict[str, int] = {}
         self.mentions = {part for alias in module.source.nodes(ast.alias) for part in alias.name.split(".")}
 
@@ -95,6 +104,8 @@ class _Reader:
                 while isinstance(node, ast.Attribute):
                     parts.append(node.attr)
                     node = node.value
+                if not (isinstance(node, ast.Name) and node.id in self._imported):
+                    self.members.update(parts)
                 if isinstance(node, ast.Name):
                     yield from self._chain(node.id, parts)
                 else:

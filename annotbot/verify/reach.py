@@ -31,7 +31,7 @@ def reach(project: Project, changes: Mapping[Path, bytes]) -> list[Path]:
         if old.get("*") != new.get("*") or path.name == "__builtins__.pyi":
             return sorted({*readable(project), *changed})
         # A name that is only added reaches others through a star import, where it can hide one of theirs.
-        starred = project.view(_Index).stars
+        starred = (path.parent.name if path.stem == "__init__" else path.stem) in project.view(_Index).starred
         names = [name for name in old | new if old.get(name) != new.get(name) and (name in old or starred)]
         edited += [(path, name) for name in names if not _is_same_import(project, after, path, name)]
         if old.get("__all__") != new.get("__all__"):
@@ -63,7 +63,8 @@ class _Index:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._outlines = project.facts(OUTLINES)
-        self.stars = any("*" in found.sources for found in self._outlines.values())
+        self.starred = {name for found in self._outlines.values() for name in found.starred}
+        self._members = {name for found in self._outlines.values() for name in found.members}
         self._users: dict[str, list[tuple[Path, str]]] = defaultdict(list)
         for path, found in self._outlines.items():
             for name, sources in found.sources.items():
@@ -83,7 +84,7 @@ class _Index:
             sources = self._outlines[path].sources if path in self._outlines else {}
             users = [(path, other) for other, found in sources.items() if own in found]
             holders = (path.stem, *Path(self._project.relative(path)).parent.parts)
-            for mention in (name, *(f"@{holder}" for holder in holders)):
+            for mention in (name, *(f"@{holder}" for holder in holders if name in self._members)):
                 if mention not in affected:
                     affected.add(mention)
                     users += self._users.get(mention, ())

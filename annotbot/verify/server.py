@@ -72,15 +72,11 @@ class Server:
         threading.Thread(target=self._read, daemon=True).start()
         threading.Thread(target=self._write, daemon=True).start()
 
-    def check(self, texts: Mapping[Path, str | None], paths: Sequence[Path], afresh: bool) -> Iterator[list[Reported]]:
-        """The errors of each path in turn, once the texts are set. None gives a file back to the disk.
-
-        `afresh` discards what earlier checks found in these paths, perhaps in another order.
-        """
+    def check(self, texts: Mapping[Path, str | None], paths: Sequence[Path]) -> Iterator[list[Reported]]:
+        """The errors of each path in turn, once the texts are set. None gives a file back to the disk."""
         if not self._ready:
             self._start()
-        forced = set(paths if afresh else ())
-        self._send([self._update(p, text) for p, text in texts.items() if text != self._texts.get(p) or p in forced])
+        self._send([self._update(p, text) for p, text in texts.items() if text != self._texts.get(p)])
         requests = [("textDocument/diagnostic", {"textDocument": {"uri": path.as_uri()}}) for path in paths]
         for path, result in zip(paths, self._ask(requests), strict=True):
             if result.get("resultId") is None:

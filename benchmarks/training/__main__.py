@@ -16,7 +16,7 @@ from annotbot.codemods.evidence.priors import PriorTable
 from annotbot.codemods.inference.ranking import Ranker
 from benchmarks.training import calibration, network, priors
 from benchmarks.training.packages import CORPORA, FOLDS, NAMES, fold_of
-from benchmarks.training.samples import Outcome, Recorder, Samples
+from benchmarks.training.samples import Recorder, Samples
 
 CODEMODS = Path(__file__).parents[2] / "codemods"
 #: The first model sees no decided slots. The next learns how far its own decisions can be trusted as evidence.
@@ -27,12 +27,6 @@ def samples(ranker: Ranker | None, tables: list[PriorTable], name: str) -> Sampl
     recorder = Recorder(name, ranker, tables[fold_of(name)])
     recorder.solve()
     return recorder.samples()
-
-
-def outcomes(ranker: Ranker, table: PriorTable, name: str) -> list[Outcome]:
-    recorder = Recorder(name, ranker, table)
-    recorder.solve()
-    return recorder.outcomes()
 
 
 def main() -> None:
@@ -46,7 +40,9 @@ def main() -> None:
             collected = pool.map(partial(samples, weights and Ranker(weights), folds), NAMES, 1)
             weights = network.fit(dict(zip(NAMES, collected, strict=True)))
         assert weights is not None
-        measured = dict(zip(CORPORA, pool.map(partial(outcomes, Ranker(weights), table), CORPORA, 1), strict=True))
+        measured = dict(
+            zip(CORPORA, pool.map(partial(calibration.outcomes, Ranker(weights), table), CORPORA, 1), strict=True)
+        )
     print(*calibration.left_out_table(measured), sep="\n")
     weights["calibrated.weight"][1, 1], weights["calibrated.bias"][1] = calibration.platt(measured.values())
     (CODEMODS / "evidence/priors.json").write_bytes(msgspec.json.encode(table) + b"\n")

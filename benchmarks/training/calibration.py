@@ -1,12 +1,20 @@
-"""Makes the network's confidence mean what it says on code unlike that which it was trained on."""
+"""Makes the network's confidence mean what it says on code unlike that which it was trained on.
+
+To check the shipped model: python -m benchmarks.training.calibration
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from multiprocessing import Pool
 
 import numpy as np
 
-from benchmarks.training.samples import Outcome
+from annotbot.codemods.evidence.priors import PriorTable, shipped_priors
+from annotbot.codemods.inference.ranking import Ranker, shipped_ranker
+from benchmarks.training.packages import CORPORA
+from benchmarks.training.samples import Outcome, Recorder
 
 _BANDS = ((0.5, 0.7), (0.7, 0.8), (0.8, 0.9), (0.9, 0.95), (0.95, 1.01))
 
@@ -41,3 +49,15 @@ def left_out_table(corpora: Mapping[str, Sequence[Outcome]]) -> Iterator[str]:
         chance = 1 / (1 + np.exp(-rows @ platt(other for key, other in corpora.items() if key != name)))
         bands = [right[(low <= chance) & (chance < high)] for low, high in _BANDS]
         yield f"| {name} | {' | '.join(f'{band.mean():.0%}' if len(band) else '-' for band in bands)} |"
+
+
+def outcomes(ranker: Ranker, table: PriorTable, name: str) -> list[Outcome]:
+    recorder = Recorder(name, ranker, table)
+    recorder.solve()
+    return recorder.outcomes()
+
+
+if __name__ == "__main__":
+    with Pool(maxtasksperchild=1) as pool:
+        measured = pool.map(partial(outcomes, shipped_ranker(), shipped_priors()), CORPORA, 1)
+    print(*left_out_table(dict(zip(CORPORA, measured, strict=True))), sep="\n")

@@ -250,3 +250,11 @@ def test_edits_that_lead_to_others_land_in_one_run(tmp_path):
         "def f(x: int): pass",
         "def g(y: str): pass",
     ]
+
+
+def test_the_last_pass_sees_what_only_a_new_pyright_process_reports(tmp_path):
+    code = "from collections import abc\nclass Tags(abc.Container):\n    def __contains__(self, tag): return True\n"
+    root = lay_out(tmp_path, {"a.py": code})
+    before = plain_pyright(root)
+    write_changes(run(root, Given({"Tags.__contains__(tag)": "str", "Tags.__contains__()": "bool"})).changes)
+    assert "-> bool" in (root / "a.py").read_text() and plain_pyright(root) == before
