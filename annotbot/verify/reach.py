@@ -88,6 +88,7 @@ class _Index:
                 if mention not in affected:
                     affected.add(mention)
                     users += self._users.get(mention, ())
-            pending += [user for user in dict.fromkeys(users) if user not in seen]
+            # `__all__` holds names as strings, and has the same type whatever they are.
+            pending += [user for user in dict.fromkeys(users) if user not in seen and user[1] != "__all__"]
             seen.update(users)
         return affected

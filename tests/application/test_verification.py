@@ -6,9 +6,11 @@ from dataclasses import replace
 import pytest
 
 from annotbot.codemods.errors import AnnotbotError
+from annotbot.codemods.project.index import Project
 from annotbot.codemods.proposal import Findings, Splice, no_progress
 from annotbot.outcome import Mode
 from annotbot.verify import verifier
+from annotbot.verify.reach import reach
 from annotbot.workspace import Workspace
 from annotbot.writing import write_changes
 from tests.application.projects import Given, lay_out, plain_pyright, run
@@ -258,3 +260,15 @@ def test_the_last_pass_sees_what_only_a_new_pyright_process_reports(tmp_path):
     before = plain_pyright(root)
     write_changes(run(root, Given({"Tags.__contains__(tag)": "str", "Tags.__contains__()": "bool"})).changes)
     assert "-> bool" in (root / "a.py").read_text() and plain_pyright(root) == before
+
+
+def test_a_file_that_only_shares_the_package_is_not_checked(tmp_path):
+    files = {
+        "pkg/__init__.py": "from .edited import f\nfrom .other import *\n__all__ = ['f']\n",
+        "pkg/edited.py": "def f(x): pass\n",
+        "pkg/other.py": "from typing import Any\nimport pkg\nnames: Any = pkg.__all__\n",
+        "pkg/caller.py": "import pkg\npkg.f(1)\n",
+    }
+    root = lay_out(tmp_path, files)
+    changes = {root / "pkg/edited.py": b"from typing import Any\ndef f(x: list[Any]): pass\n"}
+    assert [path.stem for path in reach(Project(root), changes)] == ["__init__", "caller", "edited"]
