@@ -13,7 +13,7 @@ from annotbot.codemods.project.index import Project
 from annotbot.codemods.project.words import last_word, noun, words
 from annotbot.codemods.slots import Kind
 from annotbot.codemods.types.aliases import Alias, Aliases
-from annotbot.codemods.types.model import ANY, STR, UNION, Type, is_literal, members, walk
+from annotbot.codemods.types.model import ANY, BOOL, STR, UNION, Type, is_literal, members, walk
 
 _HABIT = NUMBER_OF[Source.PROJECT_HABIT]
 _SUFFIX = re.compile(r"(?<=...)(?:like|types?|t|literal|method|mode)$")
@@ -91,8 +91,10 @@ class AliasFit:
             replaces = numbered and noun(seen.type.qualname) == title
         else:
             textual = seen.type == STR or all(map(is_literal, members(seen.type)))
-            precise = seen.type.qualname.lower() == last_word(name) or (
-                seen.type.name != UNION and bool(seen.type.args)
+            precise = (
+                seen.type == BOOL  # `allow_tensor` is a flag, though `TensorLike` accepts a bool.
+                or seen.type.qualname.lower() == last_word(name)
+                or (seen.type.name != UNION and bool(seen.type.args))
             )
             replaces = (
                 (listed and textual and (named or bool(shared) or local))

@@ -35,6 +35,8 @@ class Aliases:
                 continue
             self.all.append(Alias(symbol, type_, without(meaning, NONE)))
             parts = [member for member in members(meaning) if member != NONE]
+            if ANY in parts:
+                continue  # What is unknown in it need not be what is unknown in another union.
             # A union such as `str | bytes` can match an alias that is about something else.
             if len(parts) > 2 or (len(parts) == 2 and any(part.module != "builtins" for part in parts)):
                 self._by_member[parts[0]].append((frozenset(members(meaning)), type_))

@@ -172,3 +172,20 @@ def test_collected_keywords_do_not_take_the_type_of_a_namesake_dict(tmp_path):
     typed = "".join(f"def f{n}(kwargs: dict): ...\n" for n in range(9))
     found = decisions(tmp_path, typed + "def g(**kwargs):\n  print(kwargs)\n", min_confidence=0)
     assert "dict" not in (written(found["g(kwargs)"]) or "")
+
+
+def test_an_alias_replaces_neither_a_flag_nor_a_partly_unknown_union(tmp_path):
+    code = """
+        from typing import Union
+        from native import Place
+        class Tensor: ...
+        PlaceLike = Union[Place, str]
+        TensorLike = Union[Tensor, bool, float]
+        def value(allow_tensor=False):
+            return 1 if allow_tensor else 2
+        def table(key):
+            return {key.strip(): 1} if key else {eval("1") or "none": 1}
+    """
+    found = decisions(tmp_path, code, min_confidence=0)
+    assert written(found["value(allow_tensor)"]) == "bool"
+    assert "PlaceLike" not in written(found["table()"])
