@@ -14,6 +14,7 @@ from annotbot.codemods.project.words import last_word, noun, words
 from annotbot.codemods.slots import Kind
 from annotbot.codemods.types.aliases import Alias, Aliases
 from annotbot.codemods.types.model import ANY, BOOL, STR, UNION, Type, is_literal, members, walk
+from annotbot.codemods.types.relations import widened
 
 _HABIT = NUMBER_OF[Source.PROJECT_HABIT]
 _SUFFIX = re.compile(r"(?<=...)(?:like|types?|t|literal|method|mode)$")
@@ -80,7 +81,9 @@ class AliasFit:
         listed = case.default is not None and _is_text(case.default) and case.default in members(alias.meaning)
         compound = len(seen.outline) > 1 or (bool(seen.type.args) and (named or slot.kind is Kind.RETURN))
         shaped = compound and seen.outline == form.outline
-        if not (named or listed or shaped):
+        is_flag = case.default is not None and widened(case.default) == BOOL
+        # `allow_tensor=False` is a flag, though `TensorLike` accepts a bool. `bias_attr=False` is documented as more.
+        if not (named or listed or shaped) or (is_flag and seen.type == BOOL):
             return None
         shared = set(words(alias.symbol.name)) & {*words(name), *words(function.qualname)}
         local = alias.symbol.module is function.module
@@ -91,10 +94,8 @@ class AliasFit:
             replaces = numbered and noun(seen.type.qualname) == title
         else:
             textual = seen.type == STR or all(map(is_literal, members(seen.type)))
-            precise = (
-                seen.type == BOOL  # `allow_tensor` is a flag, though `TensorLike` accepts a bool.
-                or seen.type.qualname.lower() == last_word(name)
-                or (seen.type.name != UNION and bool(seen.type.args))
+            precise = seen.type.qualname.lower() == last_word(name) or (
+                seen.type.name != UNION and bool(seen.type.args)
             )
             replaces = (
                 (listed and textual and (named or bool(shared) or local))
