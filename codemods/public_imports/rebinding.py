@@ -18,6 +18,7 @@ from annotbot.codemods.project.symbols import Import, Module, Origin, Variable
 
 _PATCHER = re.compile(r"(?i)patch|mock|setattr|delattr|\bspy\b|stub")
 _MENTIONS_PATCHER = re.compile(rb"patch|mock|setattr|delattr")
+_SETS_ATTRIBUTE = re.compile(rb"(?:set|del)attr\(")
 _DOTTED = re.compile(r"(?:\w+\.)*\w*[.:]\w+\Z")
 #: The owner of an attribute that is patched through something that the text does not tell.
 _ANY_MODULE = "?"
@@ -68,9 +69,16 @@ def _patched(module: Module, call: ast.Call) -> Iterator[_Write]:
                 owner = None if target.id in ("self", "cls") or target.id[0].isupper() else _ANY_MODULE
             names = [a.value for a in rest[:1] if isinstance(a, ast.Constant) and isinstance(a.value, str)]
             names += [k.arg for k in call.keywords if k.arg and last_name(call.func) == "multiple"]
+            if owner and rest and not names and last_name(call.func) in ("setattr", "delattr"):
+                names = _quoted_names(module)  # The name is computed, as in a loop over a table.
             yield from (_Write(owner, name, call.lineno) for name in names if owner)
         case _:
             pass
+
+
+def _quoted_names(module: Module) -> list[str]:
+    values = (node.value for node in module.source.nodes(ast.Constant))
+    return sorted({value for value in values if isinstance(value, str) and value.isidentifier()})
 
 
 def _writes(module: Module) -> list[_Write]:
@@ -130,8 +138,12 @@ class Rebindings:
     def _in_library(self, top: str, name: str) -> list[tuple[Path, _Write]]:
         if (top, name) not in self._installed:
             word = name.encode()
-            written = re.compile(rb"(?<!self)\.%s\s*=[^=]|attr\([^)]*['\"]%s['\"]" % (word, word))
-            likely = [module for module, data in self._library(top) if word in data and written.search(data)]
+            assigned, quoted = re.compile(rb"(?<!self)\.%s\s*=[^=]" % word), re.compile(rb"['\"]%s['\"]" % word)
+            likely = [
+                module
+                for module, data in self._library(top)
+                if word in data and (assigned.search(data) or (_SETS_ATTRIBUTE.search(data) and quoted.search(data)))
+            ]
             modules = filter(None, map(self._project.running, likely))
             self._installed[top, name] = [(m.path, w) for m in modules for w in _writes(m) if w.name == name]
         return self._installed[top, name]

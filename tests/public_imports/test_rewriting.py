@@ -111,6 +111,7 @@ def test_forms(tmp_path, before, after):
         ("import kit\nkit._parts.Cog = None\n", "assigned"),
         ("import kit\nkit.Cog = None\nfrom kit._parts import Cog\n", "rebound"),
         ("import kit\nsetattr(kit, 'Cog', 1)\nfrom kit._parts import Cog\n", "rebound"),
+        ("import kit\nfor name in ['Cog']:\n    setattr(kit, name, 1)\nfrom kit._parts import Cog\n", "rebound"),
         ("import sys, kit\nsys.modules['kit'].Cog = 1\nfrom kit._parts import Cog\n", "rebound"),
         ("from unittest import mock\nfrom kit._parts import Cog\nmock.patch('kit._parts.Cog')\n", "rebound"),
         ("from unittest.mock import patch\nfrom kit._parts import Cog\nT = 'kit.Cog'\npatch(T)\n", "rebound"),
