@@ -23,7 +23,7 @@ FEW = 100
 #: Suspects beyond these first few are taken to have no bearing on an error, unless they turn out to.
 _CLOSE = 4
 _MOST_RETRIES = 2
-#: From this round on nothing is restored, so each round holds more and the search must end.
+#: From this round on only wide suspensions are narrowed down, and nothing else is restored, so the search must end.
 _PATIENCE = 150
 #: A search that has met this many errors has costly rounds. It gives no second chances, and fallbacks only early on.
 _MANY_ERRORS = 3000
@@ -106,7 +106,7 @@ class Search:
             if place in present and not inquiry.on_trial:
                 inquiry.outlast(key for key in inquiry.suspects if key not in applied)
                 stuck.append(inquiry)
-            elif self.rounds >= _PATIENCE:
+            elif self.rounds >= _PATIENCE and not inquiry.circles:
                 inquiry.give_up(place in present)
                 self._close(place, present)
             elif inquiry.narrow(place in present):

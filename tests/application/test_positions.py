@@ -92,6 +92,7 @@ def test_reach_follows_symbols_and_not_imports(tmp_path):
         "starred.py": "from direct import *\nrelay().x\n",
         "carrier.py": "from pkg import core\nbackend = core\n",
         "carried.py": "from carrier import backend\nbackend.make(1)\n",
+        "local.py": "from pkg import core\ndef f():\n    held = core\n    held.make(1)\n",
         "newer.py": "def f(:\n",
     }
     spared = {

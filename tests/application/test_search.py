@@ -87,3 +87,9 @@ def test_an_error_that_only_a_full_pass_can_judge_holds_more_each_time(tmp_path,
         watched = search.advance([fault], search.applied(), exact=not watched)
     keys = {proposal.key for proposal in proposals}
     assert keys - search.applied().keys() == (held or keys)
+
+
+def test_a_search_that_has_lost_patience_does_not_hold_everything(tmp_path, monkeypatch):
+    monkeypatch.setattr("annotbot.verify.search._PATIENCE", 0)
+    kept, _ = settle(tmp_path, 60, [{"k41"}], [[]])
+    assert len(kept) == 59 and "k41" not in kept
