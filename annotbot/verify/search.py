@@ -144,7 +144,7 @@ class Search:
         inquiry.candidates += further
         if further or not self.is_costly or place in self._certain:
             return True
-        self._dismiss(inquiry)  # It may come from an emptied body. If not, the last pass shows it again.
+        self._dismiss(place)  # It may come from an emptied body. If not, the last pass shows it again.
         return False
 
     def _suspects(self, fault: Fault, applied: Applied) -> list[str]:
@@ -225,14 +225,14 @@ class Search:
             if inquiry.fault.path in active or place not in self._open:
                 continue
             if place not in self._certain:
-                self._dismiss(inquiry)
+                self._dismiss(place)
             elif not active:
                 self._go_wide(inquiry, applied, taken)
                 self._postpone([other for other in waiting if other is not inquiry])
 
-    def _dismiss(self, inquiry: Inquiry) -> None:
-        self._dismissed.add(place_of(inquiry.fault))
-        del self._open[place_of(inquiry.fault)]
+    def _dismiss(self, place: Place) -> None:
+        self._dismissed.add(place)
+        self._open.pop(place, None)
 
     def _hides(self, inquiry: Inquiry, fault: Fault) -> bool:
         near = inquiry.circles == _OWN_FILE and fault.path == inquiry.fault.path
@@ -267,8 +267,7 @@ class Search:
         Each time that a pass shows it, more is held: its suspects, then its file, then everything.
         """
         place = place_of(fault)
-        self._open.pop(place, None)
-        self._dismissed.add(place)
+        self._dismiss(place)
         self._unsteady.add(place)
         standing = self._ledger.applied()
         in_file = [key for key, proposal in standing.items() if proposal.path == fault.path]
