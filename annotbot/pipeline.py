@@ -17,13 +17,14 @@ from annotbot.codemods.proposal import AnyCodemod, Findings, Left, Progress, Pro
 from annotbot.outcome import Change, Coverage, Edit, Held, Mode, Outcome, Problem
 from annotbot.selection import Selection, adopt, select
 from annotbot.verify.reach import readable
-from annotbot.verify.search import FEW
 from annotbot.verify.verifier import Verdict, Verification, problem_of
 from annotbot.workspace import Workspace
 
 _LOG = logging.getLogger(__name__)
 #: Only a codemod that undoes its own edits needs this many.
 _MOST_PASSES = 12
+#: Up to this many proposals, trying again the ones that were held is cheap.
+_FEW = 100
 _UNTRIED = "it follows only from this run's edits; a run with --no-cache tries it"
 
 
@@ -103,15 +104,18 @@ class _Passes:
         for _ in range(_MOST_PASSES):
             found = self._propose(self.project, self._progress).proposals
             proposals = self._permitted(found, self._tried)
-            if len(found) <= FEW and (proposals or not is_plain):
-                # With those that were held, this pass is exactly what the next run would do.
-                proposals = self._permitted(found, self._made)
+            # With those that were held, a pass is exactly what the next run would do.
+            unmade = self._permitted(found, self._made)
+            if (proposals or not is_plain) and (len(unmade) <= _FEW or 2 * len(proposals) < len(unmade)):
+                proposals = unmade
             if not proposals:
                 break
             verdict = self._verify(proposals, whole)
-            is_plain = verdict.is_plain
+            is_complete = len(proposals) == len(unmade)
+            is_plain = verdict.is_plain and is_complete
+            is_settled = not self._take(verdict) and is_complete
             # A generated file is rendered whole, so a pass with only the leftovers would drop the rest.
-            if not self._take(verdict) or getattr(self._codemod, "generates", False) or verdict.was_costly:
+            if is_settled or getattr(self._codemod, "generates", False) or verdict.was_costly:
                 break
         return self._outcome(self._propose(self.project, self._progress))
 

@@ -128,6 +128,7 @@ class Codemod(Protocol[EditT]):
     A codemod may also have:
     - `generates`: it writes whole files of its own, from all of a file's proposals at once;
     - `reads_other_files`: its result depends on more than `suffixes` covers, so it is never cached;
+    - `links_files`: its proposals can require ones in other files;
     - `footprint(project, proposals)`: the other files in which the edits can bring an error, or None if it cannot tell.
     """
 

@@ -18,6 +18,7 @@ from annotbot.campaign.receipt import Action, Receipt, Step
 from annotbot.campaign.session import Session
 from annotbot.campaign.shards import Shard, ShardReport, collect_reports, write_report
 from annotbot.campaign.upkeep import Inspection, inspect
+from annotbot.campaign.window import window
 from annotbot.codemods.errors import AnnotbotError
 from annotbot.codemods.proposal import Progress
 from annotbot.publish.clone import PushRefused
@@ -118,6 +119,9 @@ class Submission:
 
         # Everything in the campaign is proposed for, since edits to a free file may need edits to any other.
         scope = [*self._ledger.campaign.paths, *(task.path for task in self._tasks if not task.dropped)]
+        shard = orders.shard
+        if free and not orders.collect and (part := window(self._prover.tree, scope, free, shard)) is not None:
+            scope, free, shard = part, part, None
         names = [*(scope if free and not orders.collect else ()), *(path for offer in stale for path in offer.paths)]
         if names:
             self._drafter.propose(names)
@@ -131,7 +135,7 @@ class Submission:
         if orders.collect:
             take = self._collected(busy | self._barred, set(free))
         else:
-            self._drafter.queue(free, busy, orders.shard)
+            self._drafter.queue(free, busy, shard)
             take = self._drafter.take
         if self._keeps_list and self._ledger.has_news(self._tasks):
             # A rerun that finds the caps used up would not learn it again.

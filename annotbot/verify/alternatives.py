@@ -9,10 +9,9 @@ from annotbot.codemods.project.index import Project
 from annotbot.codemods.proposal import Progress
 from annotbot.outcome import Problem
 from annotbot.verify.checker import Checker, text_of
-from annotbot.verify.comparison import new_faults
 from annotbot.verify.reach import reach
 from annotbot.verify.revision import Revision
-from annotbot.verify.verifier import problem_of
+from annotbot.verify.verifier import faults_between, problem_of
 
 
 def new_errors_of_each(
@@ -32,12 +31,6 @@ def new_errors_of_each(
     for changes, after, baseline, check in zip(alternatives, afters, baselines, checks, strict=True):
         old = baseline.result(progress, "pyright, before")
         new = check.result(progress, f"pyright, batch {len(found) + 1} of {len(checks)}")
-        problems: list[Problem] = []
-        for path, errors in sorted(new.items()):
-            if errors and (path in changes or errors != old.get(path)):
-                before = text_of(project, path)
-                revision = Revision.between(before, text_of(after, path)) if path in changes else Revision(before)
-                faults = new_faults(path, revision, old.get(path, ()), errors)
-                problems += [problem_of(project, fault) for fault in faults]
-        found.append(problems)
+        revisions = {p: Revision.between(text_of(project, p), text_of(after, p)) for p in changes if p in new}
+        found.append([problem_of(project, fault) for fault in faults_between(project, revisions, old, new)])
     return found

@@ -59,6 +59,14 @@ class Focus:
                 found.update(r for name in _QUOTED.findall(fault.message) for r in self._namesakes.get(name, ()))
         return found
 
+    def leading_to(self, fault: Fault, hops: int, proposals: Iterable[Proposal[Any]]) -> list[str]:
+        """The keys of the proposals in the error's function, and in those whose inferred types can come from it."""
+        found = front = {self.region_of(fault)}
+        for _ in range(hops):
+            front = {user for region in front for user in self._users(region, True, False) if user.function} - found
+            found = found | front
+        return [p.key for p in proposals if p.path in self._files and self._files[p.path].at_line(p.line) in found]
+
     def affected(self, before: Revisions, after: Revisions, thorough: bool) -> set[Region]:
         """Where errors can come or go between two states of the edits."""
         edited: set[Region] = set()

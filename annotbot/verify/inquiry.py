@@ -28,6 +28,8 @@ class Inquiry:
     circles: int = 0
     #: How many times it has suspended more.
     steps: int = 0
+    #: The rounds in which it has had something suspended.
+    age: int = 0
     witness: Witness | None = None
     #: Other errors that wait for its first suspension, as it may settle them too.
     riders: list[Witness] = field(default_factory=list[Witness])

@@ -37,6 +37,10 @@ class Ledger:
         if self.standing(key) is not None:
             self._causes[key].append(cause)
 
+    def reject_all_forms(self, key: str, cause: Fault) -> None:
+        while self.standing(key) is not None:
+            self.reject(key, cause)
+
     def refuse(self, proposal: Proposal[Any], reason: str) -> None:
         self.reject(proposal.key, reason)
 

@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.proposal import AnyCodemod, Fault, Proposal
-from annotbot.verify.checker import text_of
+from annotbot.verify.circles import EVERYTHING, OWN_FILE, circle
 from annotbot.verify.comparison import Place, place_of
 from annotbot.verify.cover import cover
 from annotbot.verify.inquiry import Inquiry, Witness
 from annotbot.verify.ledger import Ledger
-from annotbot.verify.revision import line_at
 
 Applied = Mapping[str, Proposal[Any]]
 
-#: Up to this many proposals, trying again the ones that were held is cheap.
-FEW = 100
+#: Up to this many proposals, a search is short whatever their errors are.
+_HANDFUL = 16
 #: Suspects beyond these first few are taken to have no bearing on an error, unless they turn out to.
 _CLOSE = 4
 _MOST_RETRIES = 2
@@ -28,9 +26,10 @@ _PATIENCE = 150
 #: A search that has met this many errors has costly rounds. It gives no second chances, and fallbacks only early on.
 _MANY_ERRORS = 3000
 _EARLY_ROUNDS = 4
-#: The circles around the suspects: the error's file, whatever that file names, and everything.
-_OWN_FILE, _NAMED, _EVERYTHING = 1, 2, 3
-_WORD = re.compile(r"\w+")
+#: A costly search holds all that an inquiry has suspended after this many rounds. Such an error has many causes.
+_LONGEST_INQUIRY = 10
+#: In the error's file, so many of the nearest go first.
+_NEAREST = 8
 
 
 class Search:
@@ -51,8 +50,9 @@ class Search:
         self._scenes: dict[str, dict[Place, Fault]] = defaultdict(dict)
         #: Errors that an exact check has shown. The others may come from the order of the files.
         self._certain: set[Place] = set()
-        self._dismissed: set[Place] = set()
-        self._unsteady: set[Place] = set()
+        self._dismissed: dict[Place, Fault] = {}
+        #: Errors that rounds show with nothing applied, so that they cannot tell what causes them.
+        self.unsteady: set[Place] = set()
         self.rounds = 0
         self._errors_met = 0
         #: An exact check has shown an error again, so the rounds in between did not see it as it is.
@@ -67,7 +67,12 @@ class Search:
     @property
     def is_wide(self) -> bool:
         """Whether proposals are suspended wholesale, so that their comings and goings are not worth following."""
-        return any(inquiry.circles > _OWN_FILE for inquiry in self._open.values())
+        return any(inquiry.circles > OWN_FILE for inquiry in self._open.values())
+
+    @property
+    def doubtful(self) -> list[Fault]:
+        """Errors that outlasted their suspects, and were put down to an emptied body or to the order of the files."""
+        return [fault for place, fault in self._dismissed.items() if place not in self._certain]
 
     def applied(self) -> dict[str, Proposal[Any]]:
         return self._ledger.applied({key for inquiry in self._open.values() for key in inquiry.suspended})
@@ -85,28 +90,28 @@ class Search:
         if exact:
             self.misled |= not self._certain.isdisjoint(present)
             self._certain.update(present)
-            self._dismissed.difference_update(present)
+            self._dismissed = {place: fault for place, fault in self._dismissed.items() if place not in present}
         levels = {key: self._ledger.level(key) for key in applied}
         before = levels | {key: self._ledger.level(key) for inquiry in self._open.values() for key in inquiry.suspended}
         wide = [inquiry for inquiry in self._open.values() if inquiry.circles]
         self._postponed = self._postponed if wide else {}
         for place, fault in present.items():
-            if place in self._open or place in self._dismissed:
+            if place in self._open or place in self._dismissed or place in self.unsteady:
                 continue
-            if place in self._unsteady:
-                self._hold_blindly(fault)
-            elif any(self._hides(inquiry, fault) for inquiry in wide):
+            if any(self._hides(inquiry, fault) for inquiry in wide):
                 self._postponed[place] = fault
             else:
                 self._begin(place, fault, applied, levels)
         stuck: list[Inquiry] = []
         for place, inquiry in list(self._open.items()):
+            inquiry.age += bool(inquiry.involved)
+            is_overdue = self.rounds >= _PATIENCE or (self.is_costly and inquiry.age > _LONGEST_INQUIRY)
             if place in present:
                 inquiry.witness = self._witness(present[place], levels)
             if place in present and not inquiry.on_trial:
                 inquiry.outlast(key for key in inquiry.suspects if key not in applied)
                 stuck.append(inquiry)
-            elif self.rounds >= _PATIENCE and not inquiry.circles:
+            elif is_overdue and not inquiry.circles:
                 inquiry.give_up(place in present)
                 self._close(place, present)
             elif inquiry.narrow(place in present):
@@ -164,7 +169,7 @@ class Search:
         if self._ledger.level(key) == level:
             self._ledger.reject(key, witnesses[0].fault)
         if self.is_costly and self.rounds > _EARLY_ROUNDS:
-            self._reject_all_forms(key, witnesses[0].fault)
+            self._ledger.reject_all_forms(key, witnesses[0].fault)
         self._witnesses.setdefault((key, level), []).extend(witnesses)
         for witness in witnesses:
             self._related[place_of(witness.fault)].add(key)
@@ -205,7 +210,7 @@ class Search:
             leader.riders = [rider.witness for rider in riders if rider.witness]
             served.update((leader, *riders))
             taken.add(key)
-        if self.rounds == 1 and len(applied) > FEW and 2 * len(taken) > len(applied):
+        if self.rounds == 1 and len(applied) > _HANDFUL and 2 * len(taken) > len(applied):
             self._hold_all_suspects()
             return
         waiting: list[Inquiry] = []
@@ -215,7 +220,7 @@ class Search:
         # A wide suspension hides errors from other inquiries, so it waits for those that it could mislead.
         active = {inquiry.fault.path for inquiry in set(self._open.values()).difference(waiting)}
         for inquiry in waiting:
-            if inquiry.fault.path not in active and inquiry.circles < _OWN_FILE:
+            if inquiry.fault.path not in active and inquiry.circles < OWN_FILE:
                 self._widen(inquiry, applied)
                 if self._extend(inquiry, applied, taken):
                     active.add(inquiry.fault.path)
@@ -231,12 +236,11 @@ class Search:
                 self._postpone([other for other in waiting if other is not inquiry])
 
     def _dismiss(self, place: Place) -> None:
-        self._dismissed.add(place)
-        self._open.pop(place, None)
+        self._dismissed[place] = self._open.pop(place).fault
 
     def _hides(self, inquiry: Inquiry, fault: Fault) -> bool:
-        near = inquiry.circles == _OWN_FILE and fault.path == inquiry.fault.path
-        return fault is not inquiry.fault and (near or inquiry.circles > _OWN_FILE)
+        near = inquiry.circles == OWN_FILE and fault.path == inquiry.fault.path
+        return fault is not inquiry.fault and (near or inquiry.circles > OWN_FILE)
 
     def _postpone(self, inquiries: list[Inquiry]) -> None:
         for inquiry in inquiries:
@@ -250,58 +254,31 @@ class Search:
         """
         ranked = [(rank, key, i.fault) for i in self._open.values() for rank, key in enumerate(i.suspects)]
         for _, key, fault in sorted(ranked, key=lambda entry: entry[0]):
-            self._reject_all_forms(key, fault)
+            self._ledger.reject_all_forms(key, fault)
         self._open.clear()
 
     def _go_wide(self, inquiry: Inquiry, applied: Applied, taken: set[str]) -> None:
-        while inquiry.circles < _EVERYTHING:
+        while inquiry.circles < EVERYTHING:
             self._widen(inquiry, applied)
             if self._extend(inquiry, applied, taken):
                 return
         if not self._extend(inquiry, applied, taken) and not applied:
-            self._hold_blindly(inquiry.fault)
-
-    def _hold_blindly(self, fault: Fault) -> None:
-        """Rounds show this error with nothing applied: it depends on the order of the files, so only a pass can judge.
-
-        Each time that a pass shows it, more is held: its suspects, then its file, then everything.
-        """
-        place = place_of(fault)
-        self._dismiss(place)
-        self._unsteady.add(place)
-        standing = self._ledger.applied()
-        in_file = [key for key, proposal in standing.items() if proposal.path == fault.path]
-        for key in self._suspects(fault, standing) or in_file or standing:
-            self._reject_all_forms(key, fault)
-
-    def _reject_all_forms(self, key: str, fault: Fault) -> None:
-        while self._ledger.standing(key) is not None:
-            self._ledger.reject(key, fault)
+            self.unsteady.add(place_of(inquiry.fault))
+            del self._open[place_of(inquiry.fault)]
 
     def _extend(self, inquiry: Inquiry, applied: Applied, taken: set[str]) -> bool:
         free = [key for key in inquiry.candidates if key in applied and key not in taken]
-        keys = (
-            free
-            if inquiry.circles > _OWN_FILE
-            else free[: (2 ** max(inquiry.steps - 1, 0)) * (4 if inquiry.circles else 1)]
-        )
+        keys = free if inquiry.circles else free[: 2 ** max(inquiry.steps - 1, 0)]
+        if inquiry.circles == OWN_FILE and set(inquiry.involved) <= set(inquiry.suspects):
+            keys = free[:_NEAREST]
         if keys:
             inquiry.suspend(keys)
             taken.update(keys)
-            for key in keys if inquiry.circles <= _OWN_FILE else ():
+            for key in keys if inquiry.circles <= OWN_FILE else ():
                 self._scenes[key][place_of(inquiry.fault)] = inquiry.fault
         return bool(keys)
 
     def _widen(self, inquiry: Inquiry, applied: Applied) -> None:
         inquiry.circles += 1
-        path = inquiry.fault.path
-        text = text_of(self._project, path)
-        if inquiry.circles == _OWN_FILE:
-            line = line_at(text, inquiry.fault.start)
-            circle = sorted((p for p in applied.values() if p.path == path), key=lambda p: abs(p.line - line))
-        elif inquiry.circles == _NAMED:
-            words = set(_WORD.findall(text))
-            circle = [p for p in applied.values() if words.issuperset(_WORD.findall(p.subject.partition("(")[0])[-1:])]
-        else:
-            circle = list(applied.values())
-        inquiry.candidates = list(dict.fromkeys([*inquiry.candidates, *(proposal.key for proposal in circle)]))
+        around = circle(self._project, inquiry.fault, inquiry.circles, applied.values())
+        inquiry.candidates = list(dict.fromkeys([*inquiry.candidates, *around]))

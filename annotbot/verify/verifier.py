@@ -4,27 +4,36 @@ from __future__ import annotations
 
 import logging
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.project.source import PYTHON_SUFFIXES
-from annotbot.codemods.proposal import AnyCodemod, Fault, Progress, Proposal, no_progress
+from annotbot.codemods.proposal import AnyCodemod, Fault, Progress, Proposal
 from annotbot.outcome import Mode, Problem
 from annotbot.verify.checker import SPLIT_BYTES, Check, Checker, Errors, text_of
-from annotbot.verify.comparison import new_faults
+from annotbot.verify.comparison import Place, new_faults, place_of
 from annotbot.verify.draft import Draft
 from annotbot.verify.focus import Focus, Revisions
 from annotbot.verify.ledger import Ledger, Refusal
 from annotbot.verify.reach import reach, readable
 from annotbot.verify.revision import Revision, line_at
-from annotbot.verify.search import FEW, Search
+from annotbot.verify.search import Search
 
 _LOG = logging.getLogger(__name__)
 _MISSING_IMPORT = re.compile(r'Import "(\w+)')
+
+#: With no more edits changed since all errors were seen, the last pass may well succeed.
+_FEW_CHANGES = 100
+#: On less source than this, a round over most functions is hardly quicker than the last pass.
+_LARGE_BYTES = 4_000_000
+#: How many calls away annotations are held, each time that a pass shows an error that the unedited code only hid.
+_HIDING_HOPS = (2, 8)
 
 #: Told the project as it will be if the last check passes. It can use the time, and is stopped through its `Progress`.
 Meanwhile = Callable[[Project, Progress], None]
@@ -53,24 +62,11 @@ def problem_of(project: Project, fault: Fault) -> Problem:
     return Problem(fault.path, line_at(text_of(project, fault.path), fault.start), fault.rule, fault.message)
 
 
-def new_errors(
-    checker: Checker, project: Project, changes: Mapping[Path, bytes], progress: Progress = no_progress
-) -> list[Problem]:
-    """The errors that these contents would bring to any file of the project, whoever made them."""
-    after = project.with_changes(changes)
-    scope = reach(project, changes)
-    revisions = {p: Revision.between(text_of(project, p), text_of(after, p)) for p in changes if p in scope}
-    baseline = checker.baseline(project, _existing(project, scope))
-    check = checker.exact(after, {}, scope, lane=1)
-    old, new = baseline.result(progress, "pyright, before"), check.result(progress, "pyright, after")
-    return [problem_of(project, fault) for fault in _faults(project, revisions, old, new)]
-
-
 def _existing(project: Project, paths: Sequence[Path]) -> list[Path]:
     return sorted(set(paths).intersection(project.files))
 
 
-def _faults(project: Project, revisions: Mapping[Path, Revision], old: Errors, new: Errors) -> list[Fault]:
+def faults_between(project: Project, revisions: Mapping[Path, Revision], old: Errors, new: Errors) -> list[Fault]:
     return [
         fault
         for path, errors in sorted(new.items())
@@ -100,7 +96,14 @@ class Verification:
         self._ledger = Ledger(proposals)
         self._search = Search(project, codemod, self._ledger)
         self._draft = Draft(project, codemod, self._ledger.refuse)
-        self._focus: Focus | None = None
+        self._scope: list[Path] = []
+        self._size = 0
+        self._unhidden: Counter[Place] = Counter()
+        self._reviewed: set[Place] = set()
+
+    @cached_property
+    def _focus(self) -> Focus:
+        return Focus(self._project, self._scope, self._generates)
 
     def unchecked(self) -> Verdict:
         """Without pyright."""
@@ -114,15 +117,16 @@ class Verification:
         edited = [path for path in self._draft.revisions if path.suffix in PYTHON_SUFFIXES]
         if not edited:
             return self.unchecked()
-        scope = self._scope(edited, whole)
+        scope = self._scope = self._scope_of(edited, whole)
         baseline = checker.baseline(self._project, _existing(self._project, scope))
+        self._size = sum(len(self._project.data(path)) for path in scope)
         # A small scope is often clean, and then one exact check is all that it takes.
-        is_small = sum(len(self._project.data(path)) for path in scope) <= SPLIT_BYTES
+        is_small = self._size <= SPLIT_BYTES
         checked: Revisions = {}
         watched: list[Fault] = []
         while True:
             if mode is Mode.HOLD and (watched or not is_small):
-                self._settle(checker, baseline, scope, watched, checked)
+                self._settle(checker, baseline, watched, checked)
             if not self._draft.revisions:
                 return self.unchecked()
             applied, checked = self._search.applied(), self._draft.revisions
@@ -139,28 +143,71 @@ class Verification:
             if not faults or mode is Mode.EXPOSE:
                 checker.remember(after, paths, check)
                 return self._verdict(after, faults, check.errors)
-            watched = self._search.advance(faults, applied, exact=True) or faults
+            is_suspicious = self._size >= _LARGE_BYTES or any(fault in faults for fault in self._search.doubtful)
+            caused = self._caused(checker, faults, check) if is_suspicious else faults
+            caused = [fault for fault in caused if place_of(fault) not in self._search.unsteady]
+            watched = self._search.advance(caused, applied, exact=True) or faults
+            for fault in faults:
+                if fault not in caused:
+                    self._hide_again(fault)
 
-    def _settle(
-        self, checker: Checker, baseline: Check, scope: list[Path], watched: list[Fault], checked: Revisions
-    ) -> None:
+    def _caused(self, checker: Checker, faults: Sequence[Fault], check: Check) -> list[Fault]:
+        """Those that the unedited files lack even when pyright is asked about them alone."""
+        paths = sorted({fault.path for fault in faults})
+        alone = checker.baseline(self._project, _existing(self._project, paths))
+        old = alone.result(self._progress, "pyright, before the edits")
+        new = faults_between(self._project, self._draft.revisions, old, {path: check.errors[path] for path in paths})
+        places = set(map(place_of, new))
+        return [fault for fault in faults if place_of(fault) in places]
+
+    def _hide_again(self, fault: Fault) -> None:
+        """pyright misses some errors in a function that it first reads to infer a type for another file.
+
+        Annotations on the way to that function end the inference, and only a whole pass can tell which ones.
+        """
+        place = place_of(fault)
+        self._search.unsteady.add(place)
+        self._search.was_plain = False
+        standing = self._ledger.applied()
+        near = (self._focus.leading_to(fault, h, standing.values()) for h in _HIDING_HOPS[self._unhidden[place] :])
+        self._unhidden[place] += 1
+        for key in next(filter(None, near), standing):
+            self._ledger.reject_all_forms(key, fault)
+
+    def _review(self, checker: Checker, baseline: Check) -> list[Fault]:
+        """Errors that rounds have dismissed are looked for in the real text, which spares a last pass that fails."""
+        doubtful = {place_of(fault) for fault in self._search.doubtful} - self._reviewed
+        self._reviewed |= doubtful
+        if not doubtful or self._size < _LARGE_BYTES:
+            return []
+        check = checker.quick(self._project, self._draft.texts, sorted({place[0] for place in doubtful}))
+        faults = self._compare(baseline, check, self._draft.revisions, "pyright, on doubtful errors")
+        caused = self._caused(checker, [fault for fault in faults if place_of(fault) in doubtful], check)
+        return self._search.advance(caused, self._search.applied(), exact=True) if caused else []
+
+    def _settle(self, checker: Checker, baseline: Check, watched: list[Fault], checked: Revisions) -> None:
         """Rounds on the functions that the search is about, until they have no new error.
 
         `checked` is the last state of the edits in which all errors were seen.
         """
-        focus = self._focus = self._focus or Focus(self._project, scope, self._generates)
+        focus = self._focus
         was_wide = False
         while True:
             previous = self._draft.revisions
             self._update()
+            if not watched and (watched := self._review(checker, baseline)):
+                self._update()
             revisions = self._draft.revisions
             wanted = set(map(focus.region_of, watched))
             if not (was_wide or self._search.is_wide):
                 wanted |= focus.affected(previous, revisions, thorough=False)
             was_wide = self._search.is_wide
             if not watched:
+                # All errors have been seen without any edit, too.
+                checked = min(checked, {}, key=partial(_differences, revisions))
                 wanted |= focus.affected(checked, revisions, thorough=True)
-                if self._search.rounds and focus.is_most(wanted) and _differences(checked, revisions) <= FEW:
+                is_promising = self._size < _LARGE_BYTES or _differences(checked, revisions) <= _FEW_CHANGES
+                if checked and focus.is_most(wanted) and is_promising:
                     return  # The last pass costs little more, and may well succeed.
                 checked = revisions
             if not wanted or not (revisions or watched):
@@ -185,7 +232,7 @@ class Verification:
             if not (check.done and baseline.done):
                 self._progress("pyright, last pass", len(check.errors), check.total)
                 return
-            if not passed and _faults(self._project, self._draft.revisions, baseline.errors, check.errors):
+            if not passed and faults_between(self._project, self._draft.revisions, baseline.errors, check.errors):
                 raise _Outdated
             passed = True
             self._progress(stage, done, total)
@@ -193,7 +240,7 @@ class Verification:
         with suppress(_Outdated):
             meanwhile(after, progress)
 
-    def _scope(self, edited: Sequence[Path], whole: bool) -> list[Path]:
+    def _scope_of(self, edited: Sequence[Path], whole: bool) -> list[Path]:
         """A codemod with a `footprint` may know that its edits show in only a few other files."""
         known = self._footprint(self._project, list(self._search.applied().values())) if self._footprint else None
         if known is not None:
@@ -205,7 +252,7 @@ class Verification:
 
     def _compare(self, baseline: Check, check: Check, revisions: Revisions, stage: str) -> list[Fault]:
         old = baseline.result(self._progress, "pyright, before the edits")
-        faults = _faults(self._project, revisions, old, check.result(self._progress, stage))
+        faults = faults_between(self._project, revisions, old, check.result(self._progress, stage))
         _LOG.debug("%s: %d new errors in %d files", stage, len(faults), check.total)
         return faults
 

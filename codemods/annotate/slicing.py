@@ -211,6 +211,8 @@ class Slicer:
         elif isinstance(symbol, Function):
             yield (symbol, None), 1.0 if symbol.is_property else 0.7
             yield from ((parameter, 0.6) for parameter in symbol.parameters)
+        elif isinstance(symbol, Class) and symbol.module.origin is Origin.PROJECT:
+            yield from (((symbol.scope, decorator), 0.7) for decorator in symbol.node.decorator_list)
 
     def _attribute(self, scope: Scope, node: ast.Attribute, is_applied: Callable[[Place], bool]) -> _Onward:
         classes = self.classes(scope, node.value)
@@ -239,7 +241,7 @@ class Slicer:
                     yield from (((function.scope, decorator), 0.4) for decorator in function.node.decorator_list)
         if isinstance(call.func, ast.Attribute):
             yield (scope, call.func.value), 0.7 if own else 0.95
-        if not callees or self.is_value(scope, call.func):
+        if not callees or self.is_value(scope, call.func) or callees[0][0].name == "__init__":
             yield (scope, call.func), 0.8
         # A library's result often follows its arguments, and so does that of a short function without annotations.
         for argument in (*call.args, *(keyword.value for keyword in call.keywords)):

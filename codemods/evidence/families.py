@@ -1,4 +1,4 @@
-"""Evidence from the methods that a method overrides or is overridden by, and from a property's other half."""
+"""Evidence from base methods and overrides, from overloads, and from a property's other half."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from annotbot.codemods.evidence.docstrings import Docstrings
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.project.symbols import Function, Origin
 from annotbot.codemods.slots import Kind, Slot
-from annotbot.codemods.types.model import ANY, SELF
+from annotbot.codemods.types.model import ANY, BOOL, SELF, Type, literal, members, union
 from annotbot.codemods.types.reading import substitute
 
 MAX_RELATIVES = 24
@@ -53,6 +53,7 @@ def counterpart(slot: Slot, other: Function) -> ast.arg | None:
 
 def family_clues(evaluator: Evaluator, slot: Slot) -> Iterator[Clue]:
     function = slot.function
+    yield from _overload_clues(evaluator, slot)
     if function.owner is None:
         return
     bases, others = evaluator.project.view(Families).relatives(function)
@@ -72,6 +73,21 @@ def family_clues(evaluator: Evaluator, slot: Slot) -> Iterator[Clue]:
                 if documented != ANY:
                     yield Clue(Source.RELATED_DOCSTRING, documented, *place)
     yield from _accessor_clues(evaluator, slot)
+
+
+def _overload_clues(evaluator: Evaluator, slot: Slot) -> Iterator[Clue]:
+    """An implementation takes and gives all that its overloads do."""
+    namesakes = slot.function.scope.bindings.get(slot.function.name, ())
+    overloads = [other for other in namesakes if isinstance(other, Function) and "overload" in other.decorators]
+    found: list[Type] = []
+    for other in overloads:
+        parameter = next((parameter for parameter in other.parameters if parameter.arg == slot.name), None)
+        if parameter is not None or slot.kind is Kind.RETURN:
+            found.append(evaluator.declared(other, parameter) or ANY)
+    if found and ANY not in found:
+        flags = {literal(True), literal(False)}
+        joined = union(BOOL if member in flags else member for member in members(union(found)))
+        yield Clue(Source.SPECIAL, joined, slot.function.module.path, overloads[0].node.lineno)
 
 
 def _accessor_clues(evaluator: Evaluator, slot: Slot) -> Iterator[Clue]:

@@ -1,4 +1,4 @@
-"""Evidence that a parameter is a container or a callable, with what its parts are used as."""
+"""Evidence that a parameter is a container, a stream or a callable, with what its parts are used as."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from annotbot.codemods.project.words import singular
 from annotbot.codemods.slots import Slot
 from annotbot.codemods.types.model import (
     ANY,
+    BYTES,
     CALLABLE,
     DICT,
     ELLIPSIS,
@@ -61,6 +62,9 @@ def _shapes(evaluator: Evaluator, slot: Slot, uses: list[Use], needed: set[str],
                 keyed = True
             case ast.Subscript(value, index) if value is use.node:
                 keyed = keyed or widened(frame.type_of(index)) == STR
+            case ast.Attribute(attr="write") if (call := frame.flow.calls.get(use.parent)) and call.args:
+                if (written := widened(frame.type_of(call.args[0]))) in (BYTES, STR):
+                    yield generic("typing:IO", written)
             case ast.Assign(targets=[ast.Tuple(elts=parts)]) if all(isinstance(part, ast.Name) for part in parts):
                 yield Type(TUPLE, tuple(_variable(evaluator, use, part, guess) for part in parts))
             case _:

@@ -49,8 +49,9 @@ class AliasFit:
         if case.slot.kind is not Kind.PARAMETER:
             return None
         usual = (form for form, row in case.support.items() if row.get(_HABIT, 0) > 0.5 * case.totals.get(_HABIT, 0))
-        if ANY in walk(chosen.type) and (form := next(usual, None)) and form.type != form.meaning:
-            return form if form.outline == chosen.outline else None
+        form = next(usual, None) if ANY in walk(chosen.type) else None
+        if form is not None and form.type != form.meaning and form.outline == chosen.outline:
+            return form
         fits = [fit for fit in self._fitting(case, chosen) if fit.replaces]
         rivals = [fit for fit in fits[1:] if fit.score == fits[0].score and fit.form.meaning != fits[0].form.meaning]
         return fits[0].form if fits and not rivals else None
@@ -79,6 +80,7 @@ class AliasFit:
             stem.endswith(last_word(name)) and 3 < len(last_word(name)) < len(stem) - 2
         )
         listed = case.default is not None and _is_text(case.default) and case.default in members(alias.meaning)
+        listed = listed and _documented_values(case) <= set(members(alias.meaning))
         compound = len(seen.outline) > 1 or (bool(seen.type.args) and (named or slot.kind is Kind.RETURN))
         shaped = compound and seen.outline == form.outline
         is_flag = case.default is not None and widened(case.default) == BOOL
@@ -86,12 +88,15 @@ class AliasFit:
         if not (named or listed or shaped) or (is_flag and seen.type == BOOL):
             return None
         shared = set(words(alias.symbol.name)) & {*words(name), *words(function.qualname)}
+        # `Size1` is for `conv1d`, and for nothing else but by its name or its values.
+        if any(map(str.isdigit, words(alias.symbol.name))) and not (named or listed or any(map(str.isdigit, shared))):
+            return None
         local = alias.symbol.module is function.module
         hidden = alias.symbol.name.startswith("_") and not local
         score = 1.5 * named + 0.5 * (noun(name) == stem) + 2 * listed + shaped + 0.5 * len(shared) + 0.3 * local
         numbered = shaped and any(map(str.isdigit, shared))
         if seen.type != seen.meaning:  # Among aliases, only `Size3` in `conv2d` is plainly the wrong one.
-            replaces = numbered and noun(seen.type.qualname) == title
+            replaces = numbered and words(seen.type.qualname)[0] == words(alias.symbol.name)[0]
         else:
             textual = seen.type == STR or all(map(is_literal, members(seen.type)))
             precise = seen.type.qualname.lower() == last_word(name) or (
@@ -105,6 +110,11 @@ class AliasFit:
         return _Fit(
             score - 0.5 * hidden - 0.01 * len(members(alias.meaning)) * listed, alias, form, replaces and not hidden
         )
+
+
+def _documented_values(case: Case) -> set[Type]:
+    listing = (clue for clue in case.fixed if clue.source is Source.LISTED_VALUES)
+    return {value for clue in listing for value in members(clue.type)}
 
 
 def _is_text(type_: Type) -> bool:

@@ -21,13 +21,15 @@ from annotbot.codemods.types.model import (
     OBJECT,
     SELF,
     SEQUENCE,
+    STR,
     Type,
+    is_literal,
     members,
     union,
     walk,
 )
 from annotbot.codemods.types.reading import TypeReader
-from annotbot.codemods.types.relations import Relations
+from annotbot.codemods.types.relations import Relations, widened
 from annotbot.codemods.types.tidy import Tidy, is_test
 
 MAX_CANDIDATES = 12
@@ -158,12 +160,20 @@ class Candidates:
                 or not _SHOWN.isdisjoint(case.support.get(form, ()))
                 or (form.type == NONE and is_placeholder(function))
             )
-        if form.type == NONE or _is_whole_collection(case, form):
+        if form.type == NONE or _is_whole_collection(case, form) or _is_borrowed_set(case, form):
             return False
         # A default that is a function or a sentinel object puts no bound on the type.
         if case.default is None or case.default in (NONE, OBJECT) or case.default.name.startswith("@"):
             return True
         return self._relations.accepts(form.meaning, case.default)
+
+
+def _is_borrowed_set(case: Case, form: Form) -> bool:
+    """That one `axis` must be 0 or 1 does not bind the next. A default among the names of a set does link them."""
+    is_private = form.type.qualname.startswith("_") and form.type.module != case.slot.function.module.name
+    values = [member for member in members(form.meaning if is_private else form.type) if is_literal(member)]
+    is_linked = case.default in values and widened(case.default or ANY) == STR
+    return bool(values) and not is_linked and _DIRECT.isdisjoint(case.support.get(form, ()))
 
 
 def _is_whole_collection(case: Case, form: Form) -> bool:

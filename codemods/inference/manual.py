@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import ast
 
+from annotbot.codemods.evidence.clue import Source
 from annotbot.codemods.evidence.uses import is_argument
-from annotbot.codemods.inference.case import Case
+from annotbot.codemods.inference.case import NUMBER_OF, Case
 from annotbot.codemods.project.flow import flow_of
 from annotbot.codemods.project.symbols import Function
 from annotbot.codemods.slots import Kind
-from annotbot.codemods.types.model import ANY, NONE, Type, is_literal, members
+from annotbot.codemods.types.model import ANY, CALLABLE, NONE, TYPE, Type, is_literal, members
 
 
 def manual_reason(case: Case, best: Type) -> str | None:
@@ -19,7 +20,8 @@ def manual_reason(case: Case, best: Type) -> str | None:
     if _is_decorator(function):
         return "a decorator needs a TypeVar or ParamSpec to keep the signature that it wraps"
     several = len([member for member in members(best) if member != NONE and not is_literal(member)]) > 1
-    if (several or best == ANY) and (name := _passed_through(function)):
+    is_guess = NUMBER_OF[Source.BODY] not in case.totals and NUMBER_OF[Source.DOCSTRING] not in case.totals
+    if (several or is_guess or best.name in (ANY.name, TYPE, CALLABLE)) and (name := _passed_through(function)):
         return f"it returns its argument {name}, which takes a TypeVar"
     if several and (name := _switch(function)):
         return f"the result depends on {name}, which takes overloads"

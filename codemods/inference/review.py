@@ -9,19 +9,21 @@ from annotbot.codemods.evidence.clue import Source
 from annotbot.codemods.inference.alias_fit import AliasFit
 from annotbot.codemods.inference.candidates import DIRECT
 from annotbot.codemods.inference.case import NUMBER_OF, Candidate, Case, Option
+from annotbot.codemods.inference.consensus import is_unanimous
 from annotbot.codemods.inference.forms import Forms
 from annotbot.codemods.project.flow import flow_of
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.project.public import PublicPaths
 from annotbot.codemods.project.words import noun
 from annotbot.codemods.slots import Kind
-from annotbot.codemods.types.model import DICT, LIST, NONE, STR, members
+from annotbot.codemods.types.aliases import Aliases
+from annotbot.codemods.types.model import DICT, GENERATOR, ITERATOR, LIST, NONE, STR, generic, is_literal, members
 from annotbot.codemods.types.relations import Relations
 from annotbot.codemods.types.tidy import Tidy
 
 #: Below this, the best option is no ground for another.
 _PLAUSIBLE = 0.3
-_NAMESAKE, _EVIDENT = 0.85, 0.95
+_NAMESAKE, _UNANIMOUS, _EVIDENT = 0.85, 0.85, 0.95
 _DOCUMENTED = NUMBER_OF[Source.DOCSTRING]
 #: Sources that can show a concrete container to be required, and not just possible.
 _DEMANDING = {NUMBER_OF[source] for source in DIRECT - {Source.CALLER, Source.POSSIBLE_CALLER, Source.STRUCTURE}}
@@ -34,20 +36,26 @@ class Review:
         self._forms = project.view(Forms)
         self._tidy = project.view(Tidy)
         self._relations = project.view(Relations)
+        self._names_sets = any(all(map(is_literal, members(alias.meaning))) for alias in project.view(Aliases).all)
 
     def corrections(self, case: Case, options: Sequence[Option]) -> Iterator[Option]:
         if not options or not (best := options[0].candidate):
             return
         confidence = options[0].confidence
+        if _PLAUSIBLE <= confidence < _UNANIMOUS and is_unanimous(self._forms, case, best.form, options[1:]):
+            confidence = _UNANIMOUS
         if confidence >= _PLAUSIBLE or _DOCUMENTED in case.support.get(best.form, ()):
             if aliased := self._aliased(case, best, options):
                 yield aliased
             elif best.form.type == STR:
-                yield from (Option.of(closed, confidence) for closed in _closed_sets(case, best))
+                yield from (Option.of(closed, confidence) for closed in self._closed_sets(case, best))
             elif wider := self._abstracted(case, best):
                 yield Option(wider.type, confidence, best)
-        if _is_spelled_out(case, best):
-            yield Option.of(best, max(confidence, _EVIDENT))
+        if "contextmanager" in case.slot.function.decorators and best.form.type.name == ITERATOR:
+            # typeshed deprecates `Iterator` here, since `contextmanager` calls `throw` on the result.
+            generator = generic(GENERATOR, *best.form.type.args, NONE, NONE)
+            yield from [Option(generator, confidence, best)] if case.slot.kind is Kind.RETURN else ()
+        yield Option.of(best, max(confidence, _EVIDENT) if _is_spelled_out(case, best) else confidence)
 
     def _aliased(self, case: Case, best: Candidate, options: Sequence[Option]) -> Option | None:
         """The project's alias for it."""
@@ -79,12 +87,13 @@ class Review:
         is_public = self._public.is_public(case.slot.function)
         return Candidate(self._forms.of(wider)[0], best.optional) if is_public else None
 
-
-def _closed_sets(case: Case, best: Candidate) -> Iterator[Candidate]:
-    """The values that the body enforces."""
-    for form, row in case.support.items():
-        if NUMBER_OF[Source.CLOSED_SET] in row and case.default in (None, NONE, *members(form.meaning)):
-            yield Candidate(form, best.optional)
+    def _closed_sets(self, case: Case, best: Candidate) -> Iterator[Candidate]:
+        """The values that the body enforces. In a project that names such sets, also those that the docstring lists."""
+        for form, row in case.support.items():
+            is_default = case.default in members(form.meaning)
+            enforced = NUMBER_OF[Source.CLOSED_SET] in row and (is_default or case.default in (None, NONE))
+            if enforced or (NUMBER_OF[Source.LISTED_VALUES] in row and is_default and self._names_sets):
+                yield Candidate(form, best.optional)
 
 
 def _is_spelled_out(case: Case, best: Candidate) -> bool:

@@ -24,6 +24,7 @@ class Rename:
     title = "Rename private members to snake_case in"
     suffixes = (*PYTHON_SUFFIXES, *SUFFIXES)
     reads_other_files = True
+    links_files = True
 
     def survey(self, project: Project, path: Path) -> Sequence[Item]:
         members = (member for member in _members(project, path) if member.is_private)

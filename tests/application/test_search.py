@@ -7,6 +7,7 @@ import pytest
 
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.proposal import Fault, Proposal
+from annotbot.verify.comparison import place_of
 from annotbot.verify.ledger import Ledger
 from annotbot.verify.search import Search
 
@@ -75,18 +76,24 @@ def test_a_shared_innocent_suspect_does_not_make_errors_take_turns(tmp_path, mon
     assert len(kept) == 160 and "k0" in kept and rounds <= 5
 
 
-@pytest.mark.parametrize(("cause", "held"), [("k3", {"k3"}), ("k5", {"k3", "k0", "k5"}), ("k1", None)])
-def test_an_error_that_only_a_full_pass_can_judge_holds_more_each_time(tmp_path, cause, held):
-    """Rounds show it whatever is applied. Its suspect is k3, and k0 and k5 are in its file."""
+def test_an_error_that_rounds_show_whatever_is_applied_is_left_to_the_last_pass(tmp_path):
     proposals = [Proposal(f"k{n}", tmp_path / f"m{n % 5}.py", n, f"f{n}()", "int", "", None) for n in range(10)]
     fault = Fault(tmp_path / "m0.py", 0, 1, "rule", "")
     search = Search(Project(tmp_path), SimpleNamespace(suspects=lambda *_: ["k3"]), Ledger(proposals))
-    watched = []
-    while watched or cause in search.applied():
-        assert search.rounds < 60
-        watched = search.advance([fault], search.applied(), exact=not watched)
-    keys = {proposal.key for proposal in proposals}
-    assert keys - search.applied().keys() == (held or keys)
+    while search.advance([fault], search.applied(), exact=not search.rounds):
+        assert search.rounds < 10
+    assert search.unsteady == {place_of(fault)} and len(search.applied()) == 10
+
+
+def test_a_costly_search_does_not_bisect_an_error_of_many_causes_to_the_end(tmp_path, monkeypatch):
+    monkeypatch.setattr("annotbot.verify.search._MANY_ERRORS", 0)
+    keys = [f"k{n}" for n in range(40)]
+    proposals = [Proposal(key, tmp_path / "m.py", 1, key, "int", "", None) for key in keys]
+    fault = Fault(tmp_path / "m.py", 0, 1, "rule", "")
+    search = Search(Project(tmp_path), SimpleNamespace(suspects=lambda *_: keys[:14]), Ledger(proposals))
+    while search.advance([fault] * any(key in search.applied() for key in keys[:12]), search.applied(), exact=False):
+        pass
+    assert search.rounds <= 12 and set(keys[14:]) <= search.applied().keys() <= set(keys[12:])
 
 
 def test_a_search_that_has_lost_patience_does_not_hold_everything(tmp_path, monkeypatch):

@@ -10,7 +10,9 @@ from annotbot.codemods.project.index import Project
 from annotbot.codemods.proposal import Findings, Splice, no_progress
 from annotbot.outcome import Mode
 from annotbot.verify import verifier
+from annotbot.verify.alternatives import new_errors_of_each
 from annotbot.verify.reach import reach
+from annotbot.verify.server import Server
 from annotbot.workspace import Workspace
 from annotbot.writing import write_changes
 from tests.application.projects import Given, lay_out, plain_pyright, run
@@ -186,11 +188,11 @@ def test_any_contents_can_be_checked_against_any_base(tmp_path):
     root = lay_out(tmp_path, {"a.py": "def f(x): return missing\n", "b.py": "from a import f\nf('text')\n"})
     typed = {root / "a.py": b"# moved\ndef f(\n    x: int,\n): return missing\n"}
     with Workspace(root, python=sys.executable, cache=False) as workspace:
-        (problem,) = verifier.new_errors(workspace.checker, workspace.project, typed)
+        (problem,) = new_errors_of_each(workspace.checker, workspace.project, [typed], no_progress)[0]
         assert (problem.path.name, problem.line) == ("b.py", 2)
         mended = workspace.project.with_changes({root / "b.py": b"from a import f\nf(1)\n"})
-        assert verifier.new_errors(workspace.checker, mended, typed) == []
-        assert verifier.new_errors(workspace.checker, workspace.project, typed) == [problem]
+        assert new_errors_of_each(workspace.checker, mended, [typed], no_progress)[0] == []
+        assert new_errors_of_each(workspace.checker, workspace.project, [typed], no_progress)[0] == [problem]
 
 
 class Tied(Given):
@@ -272,3 +274,22 @@ def test_a_file_that_only_shares_the_package_is_not_checked(tmp_path):
     root = lay_out(tmp_path, files)
     changes = {root / "pkg/edited.py": b"from typing import Any\ndef f(x: list[Any]): pass\n"}
     assert [path.stem for path in reach(Project(root), changes)] == ["__init__", "caller", "edited"]
+
+
+@pytest.mark.parametrize(("cutting", "kept"), [("step1", {"step5()", "apart(x)"}), ("step5", {"apart(x)"})])
+def test_an_error_that_the_unedited_code_only_hid_costs_the_annotations_around_it(tmp_path, monkeypatch, cutting, kept):
+    """In large circular code pyright misses errors that it reaches by inference. Here a filter does the missing."""
+    check = Server.check
+
+    def forgetful(server, texts, paths):
+        is_reached = tmp_path / "a.py" in paths and f"def {cutting}():" in texts[tmp_path / "b.py"]
+        return ([] if is_reached else errors for errors in check(server, texts, paths))
+
+    monkeypatch.setattr(Server, "check", forgetful)
+    monkeypatch.setattr(verifier, "_LARGE_BYTES", 0)
+    chain = "".join(f"def step{n + 1}():\n    return step{n}()\n" for n in range(5))
+    hidden = "def step0():\n    return [*([1] if input() else None)]\n"
+    files = {"a.py": "from b import step5\nstep5().copy()\n", "b.py": hidden + chain, "c.py": "def apart(x): pass\n"}
+    outcome = run(lay_out(tmp_path, files), Given({"step1()": "list[int]", "step5()": "list[int]", "apart(x)": "int"}))
+    assert {held.problem.rule for held in outcome.held} == {"reportOptionalIterable"}
+    assert {edit.subject for edit in outcome.written} == kept

@@ -228,6 +228,19 @@ def test_shards_share_the_work_and_the_caps(stage, tmp_path):
     assert len(stage.hub.pulls) == 2
 
 
+def test_a_very_large_campaign_is_worked_through_part_by_part(stage, tmp_path, monkeypatch):
+    def prepared(shard):
+        done = stage.run("submit", f"--shard={shard}", f"--shard-dir={tmp_path / 'reports'}", "--format=json")
+        return [task for step in json.loads(done.stdout)["steps"] for task in step["tasks"]]
+
+    monkeypatch.setattr("annotbot.campaign.window.MOST_BYTES", 1)
+    first, second = prepared("1/2"), prepared("2/2")
+    assert first + second and len(first) <= 1 >= len(second) and first != second
+    for count in range(1, 5):
+        stage.run("submit")
+        assert list(stage.statuses().values()).count("in review") == count
+
+
 def test_the_paddle_example_passes_paddles_template_rules(stage):
     text = (ROOT / "examples/paddle.toml").read_text(encoding="utf-8")
     write(stage.clone, {"pyproject.toml": text})

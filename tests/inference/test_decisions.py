@@ -189,3 +189,67 @@ def test_an_alias_replaces_neither_a_flag_nor_a_partly_unknown_union(tmp_path):
     found = decisions(tmp_path, code, min_confidence=0)
     assert written(found["value(allow_tensor)"]) == "bool"
     assert "PlaceLike" not in written(found["table()"])
+
+
+def test_a_set_of_numbers_binds_only_the_parameter_that_enforces_it(tmp_path):
+    typed = "".join(f"def f{n}(axis: Literal[0, 1]): ...\n" for n in range(9))
+    found = decisions(tmp_path, f"from typing import Literal\n{typed}def g(axis=0):\n  print(axis)\n", min_confidence=0)
+    assert written(found["g(axis)"]) == "int"
+
+
+@pytest.mark.parametrize(("alias", "expected"), [("Side = Literal['left', 'right']", "Literal"), ("", "str")])
+def test_documented_values_are_a_closed_set_where_the_project_names_such_sets(tmp_path, alias, expected):
+    code = f"""
+        from typing import Literal
+        {alias}
+        def transform(norm="backward"):
+            '''
+            Args:
+                norm (str): One of "backward", "forward" and "ortho".
+            '''
+    """
+    assert written(decisions(tmp_path, code)["transform(norm)"]).startswith(expected)
+
+
+def test_a_numbered_alias_is_for_functions_of_that_number(tmp_path):
+    documented = '\n    """\n    Args:\n        stride (int|list|tuple): The steps.\n    """\n'
+    code = "from typing import Union\n" + "".join(
+        f"Size{n} = Union[int, tuple[{items}], list[int]]\n"
+        for n, items in [(1, "int"), (2, "int, int"), ("N", "int, ...")]
+    )
+    found = decisions(tmp_path, f"{code}def pool2d(stride):{documented}def shift(stride):{documented}")
+    assert written(found["pool2d(stride)"]) == "Size2" and written(found["shift(stride)"]) not in ("Size1", "Size2")
+
+
+def test_an_implementation_takes_what_its_overloads_do(tmp_path):
+    code = """
+        from collections.abc import Sequence
+        from typing import Literal, overload
+        @overload
+        def join(parts: Sequence[str], raw: Literal[True]) -> bytes: ...
+        @overload
+        def join(parts: Sequence[str], raw: Literal[False]) -> str: ...
+        def join(parts, raw):
+            return eval("parts")
+        join(["a"], True)
+    """
+    found = decisions(tmp_path, code)
+    assert [written(found[subject]) for subject in ("join(parts)", "join(raw)")] == ["Sequence[str]", "bool"]
+
+
+def test_a_class_decorator_does_not_return_what_its_name_suggests(tmp_path):
+    code = "class Cost: ...\ndef register_cost(cls):\n  print(cls)\n  return cls\n@register_cost\nclass Fixed: ...\n"
+    assert decisions(tmp_path, code, min_confidence=0)["register_cost()"].manual
+
+
+def test_a_context_manager_is_a_generator(tmp_path):
+    code = "from contextlib import contextmanager\n@contextmanager\ndef scope():\n  yield 1\n"
+    assert written(decisions(tmp_path, code)["scope()"]) == "Generator[int, None, None]"
+
+
+@pytest.mark.parametrize(("body", "is_tensor"), [("return x", True), ("return isinstance(x, str)", False)])
+def test_many_overrides_that_agree_settle_a_parameter_unless_its_body_disagrees(tmp_path, body, is_tensor):
+    typed = "".join(f"class L{n}(Layer):\n  def forward(self, x: Tensor): ...\n" for n in range(12))
+    code = f"class Tensor: ...\nclass Layer:\n  def forward(self, *inputs): ...\n{typed}"
+    found = decisions(tmp_path, f"{code}class Last(Layer):\n  def forward(self, x):\n    {body}\n")
+    assert (written(found["Last.forward(x)"]) == "Tensor") == is_tensor
