@@ -53,19 +53,22 @@ class Focus:
 
     def behind(self, faults: Sequence[Fault], suspects: Sequence[Proposal[Any]]) -> set[Region]:
         """The functions that the errors name, and those of their suspects."""
-        found = {self._files[p.path].at_line(p.line) for p in suspects if p.path in self._files}
+        found = set(filter(None, map(self.region_at, suspects)))
         for fault in faults:
             if self.region_of(fault).function is None:
                 found.update(r for name in _QUOTED.findall(fault.message) for r in self._namesakes.get(name, ()))
         return found
 
-    def leading_to(self, fault: Fault, hops: int, proposals: Iterable[Proposal[Any]]) -> list[str]:
-        """The keys of the proposals in the error's function, and in those whose inferred types can come from it."""
+    def callers(self, fault: Fault, hops: int) -> set[Region]:
+        """The error's function, and those whose inferred types can come from it."""
         found = front = {self.region_of(fault)}
         for _ in range(hops):
             front = {user for region in front for user in self._users(region, True, False) if user.function} - found
             found = found | front
-        return [p.key for p in proposals if p.path in self._files and self._files[p.path].at_line(p.line) in found]
+        return found
+
+    def region_at(self, proposal: Proposal[Any]) -> Region | None:
+        return self._files[proposal.path].at_line(proposal.line) if proposal.path in self._files else None
 
     def affected(self, before: Revisions, after: Revisions, thorough: bool) -> set[Region]:
         """Where errors can come or go between two states of the edits."""

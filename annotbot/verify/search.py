@@ -51,7 +51,7 @@ class Search:
         #: Errors that an exact check has shown. The others may come from the order of the files.
         self._certain: set[Place] = set()
         self._dismissed: dict[Place, Fault] = {}
-        #: Errors that rounds show with nothing applied, so that they cannot tell what causes them.
+        #: Errors of which rounds cannot tell the cause, such as those that they show with nothing applied.
         self.unsteady: set[Place] = set()
         self.rounds = 0
         self._errors_met = 0
@@ -124,6 +124,12 @@ class Search:
         restored = [key for key, proposal in self.applied().items() if applied.get(key) is not proposal]
         scenes = [fault for key in restored for fault in self._scenes[key].values()]
         return [*(inquiry.fault for inquiry in self._open.values()), *self._postponed.values(), *scenes]
+
+    def leave(self, fault: Fault) -> None:
+        """To the last pass."""
+        self.unsteady.add(place_of(fault))
+        self._open.pop(place_of(fault), None)
+        self.was_plain = False
 
     def _begin(self, place: Place, fault: Fault, applied: Applied, levels: Mapping[str, int]) -> None:
         suspects = self._suspects(fault, applied)
@@ -263,8 +269,7 @@ class Search:
             if self._extend(inquiry, applied, taken):
                 return
         if not self._extend(inquiry, applied, taken) and not applied:
-            self.unsteady.add(place_of(inquiry.fault))
-            del self._open[place_of(inquiry.fault)]
+            self.leave(inquiry.fault)
 
     def _extend(self, inquiry: Inquiry, applied: Applied, taken: set[str]) -> bool:
         free = [key for key in inquiry.candidates if key in applied and key not in taken]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 import re
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -24,6 +23,7 @@ from annotbot.verify.ledger import Ledger, Refusal
 from annotbot.verify.reach import reach, readable
 from annotbot.verify.revision import Revision, line_at
 from annotbot.verify.search import Search
+from annotbot.verify.unsteady import Unsteady
 
 _LOG = logging.getLogger(__name__)
 _MISSING_IMPORT = re.compile(r'Import "(\w+)')
@@ -32,8 +32,6 @@ _MISSING_IMPORT = re.compile(r'Import "(\w+)')
 _FEW_CHANGES = 100
 #: On less source than this, a round over most functions is hardly quicker than the last pass.
 _LARGE_BYTES = 4_000_000
-#: How many calls away annotations are held, each time that a pass shows an error that the unedited code only hid.
-_HIDING_HOPS = (2, 8)
 
 #: Told the project as it will be if the last check passes. It can use the time, and is stopped through its `Progress`.
 Meanwhile = Callable[[Project, Progress], None]
@@ -98,7 +96,8 @@ class Verification:
         self._draft = Draft(project, codemod, self._ledger.refuse)
         self._scope: list[Path] = []
         self._size = 0
-        self._unhidden: Counter[Place] = Counter()
+        self._unsteady = Unsteady(project, codemod, self._ledger)
+        self._shown: set[Place] = set()
         self._reviewed: set[Place] = set()
 
     @cached_property
@@ -143,13 +142,21 @@ class Verification:
             if not faults or mode is Mode.EXPOSE:
                 checker.remember(after, paths, check)
                 return self._verdict(after, faults, check.errors)
-            is_suspicious = self._size >= _LARGE_BYTES or any(fault in faults for fault in self._search.doubtful)
-            caused = self._caused(checker, faults, check) if is_suspicious else faults
-            caused = [fault for fault in caused if place_of(fault) not in self._search.unsteady]
-            watched = self._search.advance(caused, applied, exact=True) or faults
+            steady = self._steady(checker, faults, check)
+            watched = self._search.advance(steady, applied, exact=True) or faults
             for fault in faults:
-                if fault not in caused:
-                    self._hide_again(fault)
+                if fault not in steady:
+                    self._search.leave(fault)
+                    self._unsteady.hold_around(fault, self._focus)
+
+    def _steady(self, checker: Checker, faults: Sequence[Fault], check: Check) -> list[Fault]:
+        """The errors of a last pass that rounds can be trusted with. Where passes are long, rounds get one try."""
+        is_large = self._size >= _LARGE_BYTES
+        excluded = self._search.unsteady | (self._shown if is_large else set[Place]())
+        self._shown.update(map(place_of, faults))
+        faults = [fault for fault in faults if place_of(fault) not in excluded]
+        is_suspicious = is_large or any(fault in faults for fault in self._search.doubtful)
+        return self._caused(checker, faults, check) if is_suspicious else faults
 
     def _caused(self, checker: Checker, faults: Sequence[Fault], check: Check) -> list[Fault]:
         """Those that the unedited files lack even when pyright is asked about them alone."""
@@ -159,20 +166,6 @@ class Verification:
         new = faults_between(self._project, self._draft.revisions, old, {path: check.errors[path] for path in paths})
         places = set(map(place_of, new))
         return [fault for fault in faults if place_of(fault) in places]
-
-    def _hide_again(self, fault: Fault) -> None:
-        """pyright misses some errors in a function that it first reads to infer a type for another file.
-
-        Annotations on the way to that function end the inference, and only a whole pass can tell which ones.
-        """
-        place = place_of(fault)
-        self._search.unsteady.add(place)
-        self._search.was_plain = False
-        standing = self._ledger.applied()
-        near = (self._focus.leading_to(fault, h, standing.values()) for h in _HIDING_HOPS[self._unhidden[place] :])
-        self._unhidden[place] += 1
-        for key in next(filter(None, near), standing):
-            self._ledger.reject_all_forms(key, fault)
 
     def _review(self, checker: Checker, baseline: Check) -> list[Fault]:
         """Errors that rounds have dismissed are looked for in the real text, which spares a last pass that fails."""

@@ -276,20 +276,24 @@ def test_a_file_that_only_shares_the_package_is_not_checked(tmp_path):
     assert [path.stem for path in reach(Project(root), changes)] == ["__init__", "caller", "edited"]
 
 
-@pytest.mark.parametrize(("cutting", "kept"), [("step1", {"step5()", "apart(x)"}), ("step5", {"apart(x)"})])
+@pytest.mark.parametrize(("cutting", "kept"), [("step2", {"step3()", "apart(x)"}), ("step3", {"apart(x)"})])
 def test_an_error_that_the_unedited_code_only_hid_costs_the_annotations_around_it(tmp_path, monkeypatch, cutting, kept):
     """In large circular code pyright misses errors that it reaches by inference. Here a filter does the missing."""
     check = Server.check
 
     def forgetful(server, texts, paths):
-        is_reached = tmp_path / "a.py" in paths and f"def {cutting}():" in texts[tmp_path / "b.py"]
+        is_reached = tmp_path / "a.py" in paths and f"def {cutting}():" in (texts[tmp_path / "b.py"] or "")
         return ([] if is_reached else errors for errors in check(server, texts, paths))
 
     monkeypatch.setattr(Server, "check", forgetful)
     monkeypatch.setattr(verifier, "_LARGE_BYTES", 0)
-    chain = "".join(f"def step{n + 1}():\n    return step{n}()\n" for n in range(5))
-    hidden = "def step0():\n    return [*([1] if input() else None)]\n"
-    files = {"a.py": "from b import step5\nstep5().copy()\n", "b.py": hidden + chain, "c.py": "def apart(x): pass\n"}
-    outcome = run(lay_out(tmp_path, files), Given({"step1()": "list[int]", "step5()": "list[int]", "apart(x)": "int"}))
+    chain = "".join(f"def step{n + 1}():\n    return step{n}()\n" for n in range(3))
+    files = {
+        "a.py": "from b import step3\nstep3().copy()\n",
+        "b.py": f"from c import step0\n{chain}",
+        "c.py": "def step0():\n    return [*([1] if input() else None)]\n",
+        "d.py": "def apart(x): pass\n",
+    }
+    outcome = run(lay_out(tmp_path, files), Given({"step2()": "list[int]", "step3()": "list[int]", "apart(x)": "int"}))
     assert {held.problem.rule for held in outcome.held} == {"reportOptionalIterable"}
     assert {edit.subject for edit in outcome.written} == kept
