@@ -131,13 +131,12 @@ class Verification:
             applied, checked = self._search.applied(), self._draft.revisions
             after = self._draft.project
             paths = _existing(after, scope)
-            check = checker.exact(self._project, self._draft.texts, paths)
+            check = checker.exact(self._project, self._draft.texts, paths, lane=0 if baseline.done else 1)
             if not self._draft.prove(self._progress):
                 self._update()
                 watched = []
                 continue
-            if not is_small:
-                self._use_the_wait(meanwhile, after, baseline, check)
+            self._use_the_wait(meanwhile, after, baseline, check)
             faults = self._compare(baseline, check, checked, "pyright, last pass")
             if not faults or mode is Mode.EXPOSE:
                 checker.remember(after, paths, check)

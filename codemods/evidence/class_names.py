@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from annotbot.codemods.evidence.clue import Clue, Source
+from annotbot.codemods.evidence.strangers import Strangers
 from annotbot.codemods.project.catalogue import Catalogue
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.project.symbols import Class, Module
@@ -24,6 +25,7 @@ class ClassNames:
         self._project = project
         self._catalogue = project.view(Catalogue)
         self._reader = project.view(TypeReader)
+        self._strangers = project.view(Strangers)
         self._found: dict[tuple[Module, str], list[Clue]] = {}
 
     def clues(self, module: Module, name: str) -> list[Clue]:
@@ -40,6 +42,7 @@ class ClassNames:
         for start in range(len(parts)):
             stem = "".join(word.title() for word in parts[start:])
             found = [symbol for form in _FORMS for symbol in self._catalogue.named(form.format(stem), module)[:1]]
+            found = [symbol for symbol in found if not self._strangers.is_stranger(symbol, module)]
             imported = self._catalogue.usual_import(stem)
             if not found and imported and isinstance(symbol := self._project.names.absolute(imported), Class):
                 found.append(symbol)

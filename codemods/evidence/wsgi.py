@@ -6,6 +6,7 @@ import ast
 
 from annotbot.codemods.evidence.uses import Use
 from annotbot.codemods.project.branches import last_name
+from annotbot.codemods.project.catalogue import Catalogue
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.slots import Kind, Slot
 from annotbot.codemods.types.model import BYTES, ITERABLE, Type, generic
@@ -19,6 +20,8 @@ def wsgi_type(project: Project, slot: Slot, uses: list[Use]) -> Type | None:
     if names == list(_PARAMETERS) and slot.kind is Kind.RETURN:
         return generic(ITERABLE, BYTES)
     name = _PARAMETERS.get(slot.name) if _PARAMETERS.keys() <= set(names) else None
+    if slot.name == "environ" and "start_response" in project.view(Catalogue).parameters:
+        name = _PARAMETERS[slot.name]
     if any(_is_application_call(use) for use in uses):
         name = "WSGIApplication"
     # Before Python 3.11 only type checkers have these types. From then on, this module re-exports wsgiref's.

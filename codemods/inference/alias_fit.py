@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from annotbot.codemods.evidence.clue import Clue, Source
@@ -73,8 +74,7 @@ class AliasFit:
     def _fit(self, case: Case, seen: Form, alias: Alias, form: Form) -> _Fit | None:
         slot, function = case.slot, case.slot.function
         name = slot.name if slot.kind is Kind.PARAMETER else function.name
-        title = noun(alias.symbol.name)
-        stem = _SUFFIX.sub("", title)
+        title, stem = noun(alias.symbol.name), _stem(alias.symbol.name)
         # `ParamAttrLike` is named after `bias_attr`, but `DTypeLike` is not after `op_type`.
         named = noun(name).endswith(stem) or (
             stem.endswith(last_word(name)) and 3 < len(last_word(name)) < len(stem) - 2
@@ -110,6 +110,11 @@ class AliasFit:
         return _Fit(
             score - 0.5 * hidden - 0.01 * len(members(alias.meaning)) * listed, alias, form, replaces and not hidden
         )
+
+
+@cache
+def _stem(alias: str) -> str:
+    return _SUFFIX.sub("", noun(alias))
 
 
 def _documented_values(case: Case) -> set[Type]:

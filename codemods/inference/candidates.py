@@ -8,11 +8,13 @@ from annotbot.codemods.evaluation.results import is_placeholder
 from annotbot.codemods.evidence.body import is_tested_for_none
 from annotbot.codemods.evidence.clue import Clue, Source
 from annotbot.codemods.evidence.stand_ins import replaced
+from annotbot.codemods.evidence.strangers import Strangers
 from annotbot.codemods.inference.alias_fit import AliasFit
 from annotbot.codemods.inference.case import NUMBER_OF, Candidate, Case
 from annotbot.codemods.inference.forms import Form, Forms
 from annotbot.codemods.inference.widening import Widening, completed
 from annotbot.codemods.project.index import Project
+from annotbot.codemods.project.symbols import Class
 from annotbot.codemods.slots import Kind
 from annotbot.codemods.types.model import (
     ANY,
@@ -42,6 +44,7 @@ _DIRECT = frozenset(NUMBER_OF[source] for source in DIRECT)
 _OBSERVED = (Source.DEFAULT, Source.CALLER, Source.CHECKED, Source.BODY, Source.PART_OF_BODY)
 #: Sources that show an alias in use for this very thing.
 _USED = frozenset(NUMBER_OF[s] for s in (Source.DOCSTRING, Source.SPECIAL, Source.FORWARDED, Source.PROJECT_HABIT))
+_MADE = frozenset(NUMBER_OF[source] for source in (Source.JOINED, Source.WIDENED))
 _DOCUMENTED = (Source.DOCSTRING, Source.PROSE)
 _SEEN = frozenset(NUMBER_OF[source] for source in (Source.CALLER, Source.DOCSTRING, Source.CHECKED))
 _SHOWN = frozenset(NUMBER_OF[source] for source in (Source.BODY, Source.PART_OF_BODY, Source.WIDENED, Source.SPECIAL))
@@ -55,7 +58,9 @@ class Candidates:
         self._relations = project.view(Relations)
         self._alias_fit = project.view(AliasFit)
         self._widening = Widening(project)
+        self._strangers = project.view(Strangers)
         self._from_tests: dict[Form, bool] = {}
+        self._classes: dict[Form, list[Class]] = {}
 
     def prepare(self, case: Case) -> None:
         """Fills in the case's support and candidates from its clues."""
@@ -145,9 +150,14 @@ class Candidates:
     def _is_possible(self, case: Case, form: Form) -> bool:
         function = case.slot.function
         if form not in self._from_tests:
-            symbols = map(self._reader.symbol, walk(form.type))
+            symbols = list(map(self._reader.symbol, walk(form.type)))
+            self._classes[form] = [symbol for symbol in symbols if isinstance(symbol, Class)]
             self._from_tests[form] = any(symbol is not None and is_test(symbol.module) for symbol in symbols)
         if self._from_tests[form] and not is_test(function.module):
+            return False
+        sources = case.support.get(form, {})
+        is_hearsay = _DIRECT.isdisjoint(sources) and _MADE.isdisjoint(sources)
+        if is_hearsay and any(self._strangers.is_stranger(cls, function.module) for cls in self._classes[form]):
             return False
         if form.type == OBJECT:
             return NUMBER_OF[Source.SPECIAL] in case.support.get(form, ())

@@ -42,7 +42,7 @@ class Review:
         if not options or not (best := options[0].candidate):
             return
         confidence = options[0].confidence
-        if _PLAUSIBLE <= confidence < _UNANIMOUS and is_unanimous(self._forms, case, best.form, options[1:]):
+        if _PLAUSIBLE <= confidence < _UNANIMOUS and is_unanimous(self._forms, case, best, options):
             confidence = _UNANIMOUS
         if confidence >= _PLAUSIBLE or _DOCUMENTED in case.support.get(best.form, ()):
             if aliased := self._aliased(case, best, options):
@@ -51,10 +51,9 @@ class Review:
                 yield from (Option.of(closed, confidence) for closed in self._closed_sets(case, best))
             elif wider := self._abstracted(case, best):
                 yield Option(wider.type, confidence, best)
-        if "contextmanager" in case.slot.function.decorators and best.form.type.name == ITERATOR:
+        if best.form.type.name == ITERATOR and _is_context_manager(case):
             # typeshed deprecates `Iterator` here, since `contextmanager` calls `throw` on the result.
-            generator = generic(GENERATOR, *best.form.type.args, NONE, NONE)
-            yield from [Option(generator, confidence, best)] if case.slot.kind is Kind.RETURN else ()
+            yield Option(generic(GENERATOR, *best.form.type.args, NONE, NONE), confidence, best)
         yield Option.of(best, max(confidence, _EVIDENT) if _is_spelled_out(case, best) else confidence)
 
     def _aliased(self, case: Case, best: Candidate, options: Sequence[Option]) -> Option | None:
@@ -94,6 +93,10 @@ class Review:
             enforced = NUMBER_OF[Source.CLOSED_SET] in row and (is_default or case.default in (None, NONE))
             if enforced or (NUMBER_OF[Source.LISTED_VALUES] in row and is_default and self._names_sets):
                 yield Candidate(form, best.optional)
+
+
+def _is_context_manager(case: Case) -> bool:
+    return case.slot.kind is Kind.RETURN and any(n.endswith("contextmanager") for n in case.slot.function.decorators)
 
 
 def _is_spelled_out(case: Case, best: Candidate) -> bool:

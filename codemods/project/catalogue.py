@@ -110,6 +110,10 @@ class Catalogue:
         return list(dict.fromkeys(symbol for symbol in found if isinstance(symbol, Variable)))
 
     @cached_property
+    def parameters(self) -> frozenset[str]:
+        return frozenset(name for outline in self.outlines.values() for name in outline.parameters)
+
+    @cached_property
     def libraries(self) -> frozenset[str]:
         """The top-level packages that the project imports."""
         return frozenset(dotted.partition(".")[0] for dotted in self._imported)

@@ -21,6 +21,7 @@ def noun(name: str) -> str:
     return "".join(parts[1:] if len(parts) > 1 and parts[0] in _VERBS else parts)
 
 
+@cache
 def last_word(name: str) -> str:
     return next((word for word in reversed(words(name)) if not word.isdigit()), name)
 

@@ -253,3 +253,20 @@ def test_many_overrides_that_agree_settle_a_parameter_unless_its_body_disagrees(
     code = f"class Tensor: ...\nclass Layer:\n  def forward(self, *inputs): ...\n{typed}"
     found = decisions(tmp_path, f"{code}class Last(Layer):\n  def forward(self, x):\n    {body}\n")
     assert (written(found["Last.forward(x)"]) == "Tensor") == is_tensor
+
+
+@pytest.mark.parametrize(("header", "is_known"), [("", False), ("from pkg.jobs import _queue\n", True)])
+def test_a_name_alone_does_not_import_another_subpackages_internal_class(tmp_path, header, is_known):
+    typed = "".join(f"def step{n}(ctx: JobContext): ...\n" for n in range(12))
+    files = {f"pkg/{folder}__init__.py": "" for folder in ("", "jobs/", "web/")}
+    files |= {
+        "pkg/jobs/_queue.py": f"class JobContext: ...\n{typed}",
+        "pkg/web/view.py": f"{header}def show(ctx): ...\n",
+    }
+    assert (written(decisions(tmp_path, files, min_confidence=0)["show(ctx)"]) == "JobContext") == is_known
+
+
+@pytest.mark.parametrize(("other", "is_wsgi"), [("def app(environ, start_response): ...", True), ("", False)])
+def test_a_lone_environ_is_wsgis_only_in_a_project_with_an_application(tmp_path, other, is_wsgi):
+    found = decisions(tmp_path, f"def host(environ):\n  return environ['HOST']\n{other}\n")
+    assert (written(found["host(environ)"]) == "WSGIEnvironment") == is_wsgi
