@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from annotbot.codemods.annotate.blame import suspects
@@ -15,7 +16,8 @@ from annotbot.codemods.inference.decision import Decision
 from annotbot.codemods.inference.solver import infer
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.proposal import Fault, Findings, Item, Left, Progress, Proposal, Splice, Why
-from annotbot.codemods.slots import Annotation, Kind
+from annotbot.codemods.slots import Annotation, Kind, Slot
+from annotbot.codemods.types.model import Type
 from annotbot.codemods.types.spelling import spell
 
 
@@ -48,26 +50,36 @@ class Annotate:
 def decide(project: Project, paths: Sequence[Path], progress: Progress) -> list[Decision]:
     """A decision for each bare slot in scope."""
     slots = [slot for path in paths for slot in slots_in_scope(project, project.load(path)) if not slot.is_annotated]
-    return infer(project, slots, progress)
+    own = {slot.node for slot in slots}
+
+    @cache
+    def is_barred(slot: Slot, type_: Type) -> bool:
+        return slot.node in own and _obstacle(project, slot, type_) is not None
+
+    return infer(project, slots, progress, is_barred)
+
+
+def _obstacle(project: Project, slot: Slot, type_: Type) -> tuple[Why, str] | None:
+    guards = project.view(Guards)
+    if reason := guards.slot_hazard(slot) or guards.type_hazard(slot, type_):
+        return Why.GUARDED, reason
+    return None if can_spell(project, slot, type_) else (Why.BLANK, f"{spell(type_)} cannot be named here")
 
 
 def outcome(project: Project, decision: Decision) -> Proposal[Annotation] | Left:
     slot = decision.slot
     path = slot.function.module.path
-    guards = project.view(Guards)
 
     def left(why: Why, reason: str) -> Left:
         return Left(slot.key, path, slot.line, slot.subject, why, reason)
 
-    if reason := guards.slot_hazard(slot):
+    if reason := project.view(Guards).slot_hazard(slot):
         return left(Why.GUARDED, reason)
     if not decision.choices:
         return left(Why.MANUAL if decision.manual else Why.BLANK, decision.reason)
     best = decision.choices[0]
-    if reason := guards.type_hazard(slot, best.type):
-        return left(Why.GUARDED, reason)
-    if not can_spell(project, slot, best.type):
-        return left(Why.BLANK, f"{spell(best.type)} cannot be named here")
+    if obstacle := _obstacle(project, slot, best.type):
+        return left(*obstacle)
     first, *fallbacks = (
         Proposal(
             key=slot.key,
@@ -80,6 +92,6 @@ def outcome(project: Project, decision: Decision) -> Proposal[Annotation] | Left
             confidence=choice.confidence,
         )
         for choice in decision.choices
-        if choice is best or (not guards.type_hazard(slot, choice.type) and can_spell(project, slot, choice.type))
+        if choice is best or not _obstacle(project, slot, choice.type)
     )
     return replace(first, fallbacks=tuple(fallbacks))

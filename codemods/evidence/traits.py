@@ -60,6 +60,11 @@ def variable_traits(module: Module, name: str) -> list[Trait]:
     return [Trait(Source.VARIABLE_NEARBY, f"{module.name} {noun(name)}"), Trait(Source.VARIABLE_ELSEWHERE, noun(name))]
 
 
+def guessing_traits(module: Module, name: str) -> list[Trait]:
+    """What the project has to say about a name that is no slot's, such as a container's element."""
+    return [*name_traits(module, name)[2:3], variable_traits(module, name)[1]]
+
+
 def prior_traits(slot: Slot, phrase: list[str], uses: Iterable[str]) -> list[Trait]:
     mark, name = _name(slot)
     found = [Trait(Source.NAME_PRIOR, name.lower() + mark), Trait(Source.LAST_WORD_PRIOR, last_word(name) + mark)]

@@ -41,7 +41,7 @@ class Case:
     uses: list[Use]
     #: The attributes that every value must have.
     needs: frozenset[str]
-    #: The type of its default, with its literal value.
+    #: The type of its default, with its literal value, as of the last decisions.
     default: Type | None
     #: What it asks the project's habits about.
     traits: list[Trait]

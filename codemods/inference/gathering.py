@@ -22,7 +22,14 @@ from annotbot.codemods.evidence.returns import return_clues
 from annotbot.codemods.evidence.special_methods import special_type
 from annotbot.codemods.evidence.stand_ins import StandIns
 from annotbot.codemods.evidence.structure import structure_clues
-from annotbot.codemods.evidence.traits import Trait, documented_traits, habit_traits, prior_traits, variable_traits
+from annotbot.codemods.evidence.traits import (
+    Trait,
+    documented_traits,
+    guessing_traits,
+    habit_traits,
+    prior_traits,
+    variable_traits,
+)
 from annotbot.codemods.evidence.uses import Use, described, needs, slot_uses
 from annotbot.codemods.evidence.wsgi import wsgi_type
 from annotbot.codemods.inference.case import Case
@@ -90,21 +97,18 @@ class Gathering:
         function = slot.function
         uses = slot_uses(slot)
         name = slot.name if slot.kind is Kind.PARAMETER else function.name
-        node = function.defaults.get(slot.name)
-        default = None if node is None else self.evaluator.frame(function.scope).type_of(node)
         traits = [*self._habit_traits(slot, uses), *documented_traits(slot), *variable_traits(function.module, name)]
         needed = frozenset(filter(None, (needs(use) for use in uses if not use.guarded)))
-        case = Case(slot, uses, needed, default, traits, [], self._stand_ins.for_slot(function.module, needed))
+        case = Case(slot, uses, needed, None, traits, [], self._stand_ins.for_slot(function.module, needed))
         case.fixed = list(self._fixed_clues(case, name))
-        for trait in traits:
+        element = singular(name) if slot.kind is Kind.PARAMETER else None
+        for trait in (*traits, *(guessing_traits(function.module, element) if element else ())):
             self._askers[trait].append(case)
         return case
 
     def _fixed_clues(self, case: Case, name: str) -> Iterator[Clue]:
         slot = case.slot
         module = slot.function.module
-        if case.default not in (None, NONE):
-            yield Clue(Source.DEFAULT, self.evaluator.calls.exported(case.default or ANY), module.path, slot.line)
         if special := special_type(slot) or wsgi_type(self.evaluator.project, slot, case.uses):
             yield Clue(Source.SPECIAL, special, module.path, slot.line)
         yield from self._docstrings.clues(slot)
@@ -145,6 +149,10 @@ class Gathering:
 
     def _derived_clues(self, case: Case) -> Iterator[Clue]:
         evaluator, slot = self.evaluator, case.slot
+        if node := slot.function.defaults.get(slot.name):
+            case.default = evaluator.frame(slot.function.scope).type_of(node)
+            if case.default != NONE:
+                yield Clue(Source.DEFAULT, evaluator.calls.exported(case.default), slot.function.module.path, slot.line)
         yield from family_clues(evaluator, slot)
         if slot.kind is Kind.RETURN:
             yield from return_clues(evaluator, slot.function)
@@ -161,5 +169,5 @@ class Gathering:
 
 
 def _guesses(case: Case) -> bool:
-    """Whether a clue took the type of a container's element from the habits."""
-    return any(clue.source is Source.STRUCTURE for clue in case.derived)
+    """Whether a clue can take the type of a container's element from the habits."""
+    return bool(singular(case.slot.name)) or any(clue.source is Source.STRUCTURE for clue in case.derived)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain, repeat
 
 from annotbot.codemods.evidence.priors import Priors, shipped_priors
@@ -21,19 +21,24 @@ from annotbot.codemods.project.catalogue import Catalogue
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.proposal import Progress, no_progress
 from annotbot.codemods.slots import Kind, Slot
+from annotbot.codemods.types.model import Type
 
 #: The confidence that the first rounds ask for. Later ones ask for the user's minimum.
 _FIRST_ROUNDS = (0.96,)
 _BATCH = 2000
 
 
-def infer(project: Project, slots: Sequence[Slot], progress: Progress) -> list[Decision]:
+#: Whether a slot will stay bare, though this type is sure.
+Barred = Callable[[Slot, Type], bool]
+
+
+def infer(project: Project, slots: Sequence[Slot], progress: Progress, is_barred: Barred) -> list[Decision]:
     """A decision for each of these bare slots."""
     if not slots:
         return []
     context = context_of(project, list(dict.fromkeys(slot.function.module for slot in slots)))
     solver = Solver(project, context, shipped_ranker(), Priors(shipped_priors(), project.view(Catalogue).libraries))
-    solver.solve(progress)
+    solver.solve(progress, is_barred)
     return [solver.decision(slot) for slot in slots]
 
 
@@ -48,7 +53,8 @@ class Solver:
         self._verdicts = Verdicts(self._gathering.evaluator)
         self._ranked: dict[ast.AST, Ranked] = {}
 
-    def solve(self, progress: Progress = no_progress) -> None:
+    def solve(self, progress: Progress = no_progress, is_barred: Barred = lambda slot, type_: False) -> None:
+        """What will stay bare is no evidence. The next run would decide it anew, and come to other results."""
         gathering = self._gathering
         total = len(gathering.open)
         for bar in chain(_FIRST_ROUNDS, repeat(0.0)):
@@ -58,6 +64,7 @@ class Solver:
                 self.rank(changed[start : start + _BATCH])
             ready = [self._ranked[node] for node in gathering.open]
             ready = [ranked for ranked in ready if ranked.is_sure(max(bar, self._minimum))]
+            ready = [ranked for ranked in ready if not is_barred(ranked.case.slot, ranked.options[0].type)]
             if not ready and bar <= self._minimum:
                 break
             gathering.decide([(ranked.case, ranked.options[0].type) for ranked in ready])

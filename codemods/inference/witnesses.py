@@ -12,7 +12,14 @@ from annotbot.codemods.evidence.clue import Source
 from annotbot.codemods.evidence.docstrings import Docstrings
 from annotbot.codemods.evidence.habits import Habits, Testimony
 from annotbot.codemods.evidence.priors import Priors
-from annotbot.codemods.evidence.traits import Trait, documented_traits, name_traits, prior_traits, variable_traits
+from annotbot.codemods.evidence.traits import (
+    Trait,
+    documented_traits,
+    guessing_traits,
+    name_traits,
+    prior_traits,
+    variable_traits,
+)
 from annotbot.codemods.inference.forms import Forms
 from annotbot.codemods.project.flow_values import Argument, Assigned, Augmented
 from annotbot.codemods.project.symbols import Class, Scope, Variable
@@ -92,7 +99,7 @@ class Witnesses:
     def guess(self, slot: Slot, name: str) -> Type:
         """The likeliest type of a variable of this name near the slot, for the element of a container."""
         module = slot.function.module
-        traits = [*name_traits(module, name)[2:3], variable_traits(module, name)[1]]
+        traits = guessing_traits(module, name)
         for clues in (*map(self.habits.clues, traits), self._priors.clues(Trait(Source.NAME_PRIOR, name))):
             if clues and clues[0].type != ANY and clues[0].weight > 0.55 * sum(clue.weight for clue in clues):
                 return self._plain(clues[0].type)

@@ -3,7 +3,8 @@ import random
 import pytest
 
 from annotbot.codemods.errors import AnnotbotError
-from tests.inference.solving import decisions, written
+from annotbot.codemods.evidence.clue import Source
+from tests.inference.solving import decisions, seen, written
 
 
 def documented(name, type_, signature="x", body="return len(str(x))"):
@@ -270,3 +271,26 @@ def test_a_name_alone_does_not_import_another_subpackages_internal_class(tmp_pat
 def test_a_lone_environ_is_wsgis_only_in_a_project_with_an_application(tmp_path, other, is_wsgi):
     found = decisions(tmp_path, f"def host(environ):\n  return environ['HOST']\n{other}\n")
     assert (written(found["host(environ)"]) == "WSGIEnvironment") == is_wsgi
+
+
+def test_a_slot_that_must_stay_bare_is_no_evidence(tmp_path):
+    code = """
+        import functools
+        def inner(thing): print(thing)
+        {}
+        def outer(thing):
+            '''Args:
+                thing (bytes): It.
+            '''
+            inner(thing)
+    """
+    for decorator, expected in (("", {"bytes"}), ("@functools.singledispatch", set())):
+        root = tmp_path / str(len(decorator))
+        found = decisions(root, code.format(decorator))
+        assert seen(found["inner(thing)"], Source.CALLER) == expected
+
+
+def test_a_default_follows_the_parameter_that_it_names(tmp_path):
+    code = "def typed(label):\n"
+    code += "  '''Args:\n    label (str): It.\n  '''\n  def nested(_kept=label): print(_kept)\n"
+    assert seen(decisions(tmp_path, code)["typed.nested(_kept)"], Source.DEFAULT) == {"str"}
