@@ -275,7 +275,7 @@ def test_a_lone_environ_is_wsgis_only_in_a_project_with_an_application(tmp_path,
 
 def test_a_slot_that_must_stay_bare_is_no_evidence(tmp_path):
     code = """
-        import functools
+        import beartype
         def inner(thing): print(thing)
         {}
         def outer(thing):
@@ -284,7 +284,7 @@ def test_a_slot_that_must_stay_bare_is_no_evidence(tmp_path):
             '''
             inner(thing)
     """
-    for decorator, expected in (("", {"bytes"}), ("@functools.singledispatch", set())):
+    for decorator, expected in (("", {"bytes"}), ("@beartype.beartype", set())):
         root = tmp_path / str(len(decorator))
         found = decisions(root, code.format(decorator))
         assert seen(found["inner(thing)"], Source.CALLER) == expected
