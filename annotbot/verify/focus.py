@@ -48,8 +48,9 @@ class Focus:
         return self._files[fault.path].at(fault.start)
 
     def is_most(self, regions: Collection[Region]) -> bool:
-        """Whether checking them costs about half as much as checking everything, or more."""
-        return 4 * len(regions) > sum(len(file.functions) for file in self._files.values())
+        """Whether checking them costs about half as much as checking everything, or more. Emptied files cost too."""
+        touched = sum(len(self._files[path].functions) for path in {region.path for region in regions})
+        return 4 * len(regions) + touched > sum(len(file.functions) for file in self._files.values())
 
     def behind(self, faults: Sequence[Fault], suspects: Sequence[Proposal[Any]]) -> set[Region]:
         """The functions that the errors name, and those of their suspects."""
