@@ -10,6 +10,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from enum import Enum
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,14 @@ _HOPS = 3
 #: A name that more functions mention is followed only within its file, until the search seems over.
 _COMMON = 12
 _QUOTED = re.compile(r'"(\w+)"')
+
+
+class Depth(Enum):
+    """For each hop from an edit, whether common names are followed into other files."""
+
+    NEAREST = (False,)
+    LIKELY = (True, *[False] * (_HOPS - 1))
+    THOROUGH = (True,) * _HOPS
 
 
 class Focus:
@@ -71,8 +80,9 @@ class Focus:
     def region_at(self, proposal: Proposal[Any]) -> Region | None:
         return self._files[proposal.path].at_line(proposal.line) if proposal.path in self._files else None
 
-    def affected(self, before: Revisions, after: Revisions, thorough: bool) -> set[Region]:
+    def affected(self, before: Revisions, after: Revisions, depth: Depth) -> set[Region]:
         """Where errors can come or go between two states of the edits."""
+        thorough = depth is not Depth.NEAREST
         edited: set[Region] = set()
         for path in (before.keys() | after.keys()) & self._files.keys():
             old, new = before.get(path), after.get(path)
@@ -81,8 +91,8 @@ class Focus:
                 edited.update(self._files[path].at(splice.start) for splice in differing)
         found = {region for region in edited if thorough or region.function}
         front = [(region, thorough or self._is_inferred(region, before, after)) for region in found]
-        for _ in range(_HOPS if thorough else 1):
-            users = {user for region, shows in front for user in self._users(region, shows, thorough)} - found
+        for all_names in depth.value:
+            users = {user for region, shows in front for user in self._users(region, shows, all_names)} - found
             found |= users
             front = [(user, self._is_inferred(user, after)) for user in users]
         return found

@@ -28,6 +28,8 @@ _MANY_ERRORS = 3000
 _EARLY_ROUNDS = 4
 #: A costly search holds all that an inquiry has suspended after this many rounds. Such an error has many causes.
 _LONGEST_INQUIRY = 10
+#: An error that is back after so many late convictions comes and goes by itself, and would convict the innocent.
+_MOST_RELAPSES = 3
 #: In the error's file, so many of the nearest go first.
 _NEAREST = 8
 
@@ -43,6 +45,7 @@ class Search:
         #: By key and level.
         self._witnesses: dict[tuple[str, int], list[Witness]] = {}
         self._retries: Counter[str] = Counter()
+        self._relapses: Counter[Place] = Counter()
         #: Applied again in the last round, or as a fallback, where there was no error.
         self._probation: set[str] = set()
         #: For each error, all proposals that bear on it, applied or not; and the reverse.
@@ -98,7 +101,9 @@ class Search:
         for place, fault in present.items():
             if place in self._open or place in self._dismissed or place in self.unsteady:
                 continue
-            if any(self._hides(inquiry, fault) for inquiry in wide):
+            if self._relapses[place] >= _MOST_RELAPSES and not exact:
+                self.leave(fault)
+            elif any(self._hides(inquiry, fault) for inquiry in wide):
                 self._postponed[place] = fault
             else:
                 self._begin(place, fault, applied, levels)
@@ -166,6 +171,7 @@ class Search:
 
     def _close(self, place: Place, present: Collection[Place]) -> None:
         inquiry = self._open.pop(place)
+        self._relapses[place] += self.is_costly and self.rounds > _EARLY_ROUNDS and bool(inquiry.proven)
         for key in inquiry.proven:
             assert inquiry.witness is not None
             riders = [rider for rider in inquiry.riders if key in rider.levels and place_of(rider.fault) not in present]

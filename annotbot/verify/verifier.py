@@ -18,9 +18,10 @@ from annotbot.outcome import Mode, Problem
 from annotbot.verify.checker import SPLIT_BYTES, Check, Checker, Errors, text_of
 from annotbot.verify.comparison import Place, new_faults, place_of
 from annotbot.verify.draft import Draft
-from annotbot.verify.focus import Focus, Revisions
+from annotbot.verify.focus import Depth, Focus, Revisions
 from annotbot.verify.ledger import Ledger, Refusal
 from annotbot.verify.reach import reach, readable
+from annotbot.verify.regions import Region
 from annotbot.verify.revision import Revision, line_at
 from annotbot.verify.search import Search
 from annotbot.verify.unsteady import Unsteady
@@ -29,7 +30,7 @@ _LOG = logging.getLogger(__name__)
 _MISSING_IMPORT = re.compile(r'Import "(\w+)')
 
 #: With no more edits changed since all errors were seen, the last pass may well succeed.
-_FEW_CHANGES = 100
+_FEW_CHANGES = 300
 #: On less source than this, a round over most functions is hardly quicker than the last pass.
 _LARGE_BYTES = 4_000_000
 
@@ -95,7 +96,7 @@ class Verification:
         self._search = Search(project, codemod, self._ledger)
         self._draft = Draft(project, codemod, self._ledger.refuse)
         self._scope: list[Path] = []
-        self._size = 0
+        self._is_large = False
         self._unsteady = Unsteady(project, codemod, self._ledger)
         self._shown: set[Place] = set()
         self._reviewed: set[Place] = set()
@@ -118,9 +119,10 @@ class Verification:
             return self.unchecked()
         scope = self._scope = self._scope_of(edited, whole)
         baseline = checker.baseline(self._project, _existing(self._project, scope))
-        self._size = sum(len(self._project.data(path)) for path in scope)
+        size = sum(len(self._project.data(path)) for path in scope)
+        self._is_large = size >= _LARGE_BYTES
         # A small scope is often clean, and then one exact check is all that it takes.
-        is_small = self._size <= SPLIT_BYTES
+        is_small = size <= SPLIT_BYTES
         checked: Revisions = {}
         watched: list[Fault] = []
         while True:
@@ -150,11 +152,10 @@ class Verification:
 
     def _steady(self, checker: Checker, faults: Sequence[Fault], check: Check) -> list[Fault]:
         """The errors of a last pass that rounds can be trusted with. Where passes are long, rounds get one try."""
-        is_large = self._size >= _LARGE_BYTES
-        excluded = self._search.unsteady | (self._shown if is_large else set[Place]())
+        excluded = self._search.unsteady | (self._shown if self._is_large else set[Place]())
         self._shown.update(map(place_of, faults))
         faults = [fault for fault in faults if place_of(fault) not in excluded]
-        is_suspicious = is_large or any(fault in faults for fault in self._search.doubtful)
+        is_suspicious = self._is_large or any(fault in faults for fault in self._search.doubtful)
         return self._caused(checker, faults, check) if is_suspicious else faults
 
     def _caused(self, checker: Checker, faults: Sequence[Fault], check: Check) -> list[Fault]:
@@ -170,7 +171,7 @@ class Verification:
         """Errors that rounds have dismissed are looked for in the real text, which spares a last pass that fails."""
         doubtful = {place_of(fault) for fault in self._search.doubtful} - self._reviewed
         self._reviewed |= doubtful
-        if not doubtful or self._size < _LARGE_BYTES:
+        if not doubtful or not self._is_large:
             return []
         check = checker.quick(self._project, self._draft.texts, sorted({place[0] for place in doubtful}))
         faults = self._compare(baseline, check, self._draft.revisions, "pyright, on doubtful errors")
@@ -183,7 +184,7 @@ class Verification:
         `checked` is the last state of the edits in which all errors were seen.
         """
         focus = self._focus
-        was_wide = False
+        was_wide, skimmed = False, checked
         while True:
             previous = self._draft.revisions
             self._update()
@@ -192,16 +193,22 @@ class Verification:
             revisions = self._draft.revisions
             wanted = set(map(focus.region_of, watched))
             if not (was_wide or self._search.is_wide):
-                wanted |= focus.affected(previous, revisions, thorough=False)
+                wanted |= focus.affected(previous, revisions, Depth.NEAREST)
             was_wide = self._search.is_wide
             if not watched:
                 # All errors have been seen without any edit, too.
                 checked = min(checked, {}, key=partial(_differences, revisions))
-                wanted |= focus.affected(checked, revisions, thorough=True)
-                is_promising = self._size < _LARGE_BYTES or _differences(checked, revisions) <= _FEW_CHANGES
-                if checked and focus.is_most(wanted) and is_promising:
-                    return  # The last pass costs little more, and may well succeed.
-                checked = revisions
+                # One hold often brings on another. A cheaper round finds most of these before a thorough one has to.
+                likely = focus.affected(skimmed, revisions, Depth.LIKELY) if self._is_large else set[Region]()
+                skimmed = revisions
+                if likely and not focus.is_most(likely):
+                    wanted |= likely
+                else:
+                    wanted |= focus.affected(checked, revisions, Depth.THOROUGH)
+                    is_promising = not self._is_large or _differences(checked, revisions) <= _FEW_CHANGES
+                    if checked and focus.is_most(wanted) and is_promising:
+                        return  # The last pass costs little more, and may well succeed.
+                    checked = revisions
             if not wanted or not (revisions or watched):
                 return
             needed = focus.behind(watched, self._search.bearing_on(watched))
@@ -213,7 +220,7 @@ class Verification:
             _LOG.debug("%d functions in %d kB", len(wanted), sum(len(texts.get(path, "")) for path in paths) >> 10)
             faults = self._compare(baseline, check, revisions | shown, f"pyright, round {self._search.rounds + 1}")
             faults = [fault for fault in faults if focus.region_of(fault) in wanted]
-            _LOG.debug("%d of them in focus", len(faults))
+            _LOG.debug("%d of them in focus, such as %s", len(faults), [(f.path.name, f.excerpt) for f in faults[:2]])
             watched = self._search.advance(faults, applied, exact=False)
 
     def _use_the_wait(self, meanwhile: Meanwhile, after: Project, baseline: Check, check: Check) -> None:

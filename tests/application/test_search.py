@@ -96,6 +96,17 @@ def test_a_costly_search_does_not_bisect_an_error_of_many_causes_to_the_end(tmp_
     assert search.rounds <= 12 and set(keys[14:]) <= search.applied().keys() <= set(keys[12:])
 
 
+def test_an_error_that_comes_and_goes_by_itself_stops_convicting(tmp_path, monkeypatch):
+    monkeypatch.setattr("annotbot.verify.search._MANY_ERRORS", 0)
+    keys = [f"k{n}" for n in range(40)]
+    proposals = [Proposal(key, tmp_path / "m.py", 1, key, "int", "", None) for key in keys]
+    fault = Fault(tmp_path / "m.py", 0, 1, "rule", "")
+    search = Search(Project(tmp_path), SimpleNamespace(suspects=lambda *_: keys), Ledger(proposals))
+    for number in range(60):
+        search.advance([] if number % 2 else [fault], search.applied(), exact=False)
+    assert search.unsteady == {place_of(fault)} and len(search.applied()) >= 35
+
+
 def test_a_search_that_has_lost_patience_does_not_hold_everything(tmp_path, monkeypatch):
     monkeypatch.setattr("annotbot.verify.search._PATIENCE", 0)
     kept, _ = settle(tmp_path, 60, [{"k41"}], [[]])
