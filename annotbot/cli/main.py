@@ -73,8 +73,8 @@ def cli() -> None:
 
 
 def main() -> None:
-    # Syntax trees live for the whole run, so the collector's full sweeps cost much and free nothing.
-    gc.set_threshold(200_000, 50, 1000)
+    # Syntax trees live for the whole run, so the collector's sweeps take a tenth of it and free next to nothing.
+    gc.disable()
     # Analysis takes a few frames for each level that a file may nest.
     sys.setrecursionlimit(20_000)
     # A termination unwinds like Ctrl-C, so that pyright stops and temporary files go.
