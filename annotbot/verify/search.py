@@ -77,6 +77,17 @@ class Search:
         """Errors that outlasted their suspects, and were put down to an emptied body or to the order of the files."""
         return [fault for place, fault in self._dismissed.items() if place not in self._certain]
 
+    @property
+    def is_ebbing(self) -> bool:
+        """So few errors are left that their rounds should be shared with those that are yet to be found."""
+        return len(self._open) <= _HANDFUL and not self.is_wide
+
+    def confirm(self, faults: Sequence[Fault]) -> None:
+        """These are errors of the real text, so they are pursued to the end."""
+        for place in map(place_of, faults):
+            self._certain.add(place)
+            self._dismissed.pop(place, None)
+
     def applied(self) -> dict[str, Proposal[Any]]:
         return self._ledger.applied({key for inquiry in self._open.values() for key in inquiry.suspended})
 
@@ -92,8 +103,7 @@ class Search:
         self.was_plain &= self.rounds == 1 or not present
         if exact:
             self.misled |= not self._certain.isdisjoint(present)
-            self._certain.update(present)
-            self._dismissed = {place: fault for place, fault in self._dismissed.items() if place not in present}
+            self.confirm(faults)
         levels = {key: self._ledger.level(key) for key in applied}
         before = levels | {key: self._ledger.level(key) for inquiry in self._open.values() for key in inquiry.suspended}
         wide = [inquiry for inquiry in self._open.values() if inquiry.circles]

@@ -29,7 +29,7 @@ from annotbot.verify.unsteady import Unsteady
 _LOG = logging.getLogger(__name__)
 _MISSING_IMPORT = re.compile(r'Import "(\w+)')
 
-#: With no more edits changed since all errors were seen, the last pass may well succeed.
+#: With more edits changed since all errors were seen, a thorough round is due before the last pass.
 _FEW_CHANGES = 300
 #: On less source than this, a round over most functions is hardly quicker than the last pass.
 _LARGE_BYTES = 4_000_000
@@ -176,7 +176,8 @@ class Verification:
         check = checker.quick(self._project, self._draft.texts, sorted({place[0] for place in doubtful}))
         faults = self._compare(baseline, check, self._draft.revisions, "pyright, on doubtful errors")
         caused = self._caused(checker, [fault for fault in faults if place_of(fault) in doubtful], check)
-        return self._search.advance(caused, self._search.applied(), exact=True) if caused else []
+        self._search.confirm(caused)
+        return caused
 
     def _settle(self, checker: Checker, baseline: Check, watched: list[Fault], checked: Revisions) -> None:
         """Rounds on the functions that the search is about, until they have no new error.
@@ -188,14 +189,18 @@ class Verification:
         while True:
             previous = self._draft.revisions
             self._update()
-            if not watched and (watched := self._review(checker, baseline)):
-                self._update()
             revisions = self._draft.revisions
+            is_due = self._is_large and self._search.is_ebbing and _differences(checked, revisions) > _FEW_CHANGES
+            if is_due or not watched:
+                watched = [*watched, *self._review(checker, baseline)]
             wanted = set(map(focus.region_of, watched))
             if not (was_wide or self._search.is_wide):
                 wanted |= focus.affected(previous, revisions, Depth.NEAREST)
             was_wide = self._search.is_wide
-            if not watched:
+            if is_due:
+                wanted |= focus.affected(checked, revisions, Depth.THOROUGH)
+                checked = skimmed = revisions
+            elif not watched:
                 # All errors have been seen without any edit, too.
                 checked = min(checked, {}, key=partial(_differences, revisions))
                 # One hold often brings on another. A cheaper round finds most of these before a thorough one has to.
@@ -205,8 +210,7 @@ class Verification:
                     wanted |= likely
                 else:
                     wanted |= focus.affected(checked, revisions, Depth.THOROUGH)
-                    is_promising = not self._is_large or _differences(checked, revisions) <= _FEW_CHANGES
-                    if checked and focus.is_most(wanted) and is_promising:
+                    if checked and focus.is_most(wanted):
                         return  # The last pass costs little more, and may well succeed.
                     checked = revisions
             if not wanted or not (revisions or watched):
