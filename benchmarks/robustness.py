@@ -68,6 +68,21 @@ def _without_docstrings(tree: ast.Module) -> str:
     return ast.dump(tree)
 
 
+def _without_paths(tree: ast.Module) -> ast.Module:
+    """With `module.name` as `name` where the module is imported, since `imports` may take another path to it."""
+    imports = [node for node in ast.walk(tree) if isinstance(node, ast.Import)]
+    modules = {alias.asname or alias.name.partition(".")[0] for node in imports for alias in node.names}
+
+    class Shortener(ast.NodeTransformer):
+        def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+            head, *rest = ast.unparse(node).split(".")
+            if head in modules and all(map(str.isidentifier, rest)):
+                return ast.copy_location(ast.Name(node.attr, node.ctx), node)
+            return self.generic_visit(node)
+
+    return Shortener().visit(tree)
+
+
 def _damage(command: str, before: bytes | None, after: bytes) -> str | None:
     """Judged without annotbot's own equivalence checks."""
     old, new = _tree(before or b""), _tree(after)
@@ -75,6 +90,8 @@ def _damage(command: str, before: bytes | None, after: bytes) -> str | None:
         return "was edited, though it does not compile" if old is None else "does not compile"
     if before is None or command == "stubs":
         return None
+    if command == "imports":
+        old, new = _without_paths(old), _without_paths(new)
     if command in ("annotate", "imports"):
         with warnings.catch_warnings(action="ignore"):
             return harm(old, new)

@@ -1,4 +1,4 @@
-"""How a project writes its imports and strings, learned from what it has written so far."""
+"""How a project writes its imports and strings, learned from what its people have written so far."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from functools import cached_property
 from itertools import islice, pairwise
 from typing import TYPE_CHECKING
 
+from annotbot.codemods.project.discovery import is_generated
 from annotbot.codemods.project.facts import Extractor
 from annotbot.codemods.project.symbols import Module
 
@@ -83,6 +84,8 @@ def _single_quotes(module: Module) -> int:
 
 
 def _see(module: Module) -> _Seen:
+    if is_generated(module.source.data):
+        return _Seen([], [], (0, 0, 0, 0))
     statements = module.source.nodes(ast.ImportFrom)
     one_per_line = -sum(len(node.names) > 1 for node in statements)
     interleaved = alphabetical = 0

@@ -152,3 +152,15 @@ def test_a_file_of_the_users_is_never_overwritten(tmp_path):
 def test_the_output_must_be_in_the_project(tmp_path):
     with pytest.raises(AnnotbotError, match="outside the project"):
         run(tmp_path, Typetests(), {"m.py": "def f() -> int: ...\n"}, typetests_output="../out")
+
+
+def test_generated_files_do_not_change_the_path_that_the_next_run_takes(tmp_path):
+    files = {
+        "keys/__init__.py": "try:\n    has_key\nexcept NameError:\n    from .has_key import has_key\n",
+        "keys/has_key.py": "def has_key(code: int) -> bool: ...\n",
+    }
+    save(tmp_path, files)
+    command = [sys.executable, "-m", "annotbot", "typetests", ".", "--no-verify", "--no-cache"]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    assert list(tmp_path.glob("typetests/*has_key.py"))
+    assert subprocess.run([*command, "--check"], cwd=tmp_path, capture_output=True).returncode == 0
