@@ -1,10 +1,11 @@
 """Makes the network's confidence mean what it says on code unlike that which it was trained on.
 
-To check the shipped model: python -m benchmarks.training.calibration
+To check the shipped model: python -m benchmarks.training.calibration [CORPUS...]
 """
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from multiprocessing import Pool
@@ -58,6 +59,7 @@ def outcomes(ranker: Ranker, table: PriorTable, name: str) -> list[Outcome]:
 
 
 if __name__ == "__main__":
+    names = sys.argv[1:] or CORPORA
     with Pool(maxtasksperchild=1) as pool:
-        measured = pool.map(partial(outcomes, shipped_ranker(), shipped_priors()), CORPORA, 1)
-    print(*left_out_table(dict(zip(CORPORA, measured, strict=True))), sep="\n")
+        measured = pool.map(partial(outcomes, shipped_ranker(), shipped_priors()), names, 1)
+    print(*left_out_table(dict(zip(names, measured, strict=True))), sep="\n")
