@@ -79,8 +79,11 @@ class Search:
 
     @property
     def is_ebbing(self) -> bool:
-        """So few errors are left that their rounds should be shared with those that are yet to be found."""
-        return len(self._open) <= _HANDFUL and not self.is_wide
+        """So few errors are left that their rounds should be shared with those that are yet to be found.
+
+        A file that is suspended whole would count as many changes, going and coming back.
+        """
+        return len(self._open) <= _HANDFUL and not any(inquiry.circles for inquiry in self._open.values())
 
     def confirm(self, faults: Sequence[Fault]) -> None:
         """These are errors of the real text, so they are pursued to the end."""

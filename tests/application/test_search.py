@@ -107,6 +107,17 @@ def test_an_error_that_comes_and_goes_by_itself_stops_convicting(tmp_path, monke
     assert search.unsteady == {place_of(fault)} and len(search.applied()) >= 35
 
 
+def test_a_search_is_not_ebbing_while_a_whole_file_is_suspended(tmp_path):
+    proposals = [Proposal(f"k{n}", tmp_path / "m.py", n, f"f{n}()", "int", "", None) for n in range(40)]
+    fault = Fault(tmp_path / "m.py", 0, 1, "rule", "")
+    search = Search(Project(tmp_path), SimpleNamespace(suspects=lambda *_: ["k3"]), Ledger(proposals))
+    states = []
+    for _ in range(3):
+        search.advance([fault], search.applied(), exact=False)
+        states.append((len(search.applied()), search.is_ebbing))
+    assert states == [(39, True), (31, False), (0, False)]
+
+
 def test_a_search_that_has_lost_patience_does_not_hold_everything(tmp_path, monkeypatch):
     monkeypatch.setattr("annotbot.verify.search._PATIENCE", 0)
     kept, _ = settle(tmp_path, 60, [{"k41"}], [[]])
