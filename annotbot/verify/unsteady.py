@@ -33,7 +33,7 @@ class Unsteady:
         surroundings = self._surroundings(fault, focus, self._ledger.applied())
         self._times[place_of(fault)] += 1
         untried = islice(surroundings, self._times[place_of(fault)] - 1, None)
-        for key in next(filter(None, untried), None) or self._ledger.applied():
+        for key in next((keys for keys in untried if keys), list(self._ledger.applied())):
             self._ledger.reject_all_forms(key, fault)
 
     def _surroundings(self, fault: Fault, focus: Focus, standing: Mapping[str, Proposal[Any]]) -> Iterator[list[str]]:
