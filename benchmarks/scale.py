@@ -50,7 +50,7 @@ def django(scratch: Path, _: int) -> bool:
 
 def torch(scratch: Path, _: int) -> bool:
     python = environment("torch", ["numpy==2.2.6", "sympy==1.14.0", "typing_extensions==4.15.0"])
-    # The same Python files as on Linux, in a tenth of the download.
+    # The wheel for macOS is a small download.
     before = release("torch==2.13.0", scratch, "--platform=macosx_14_0_arm64", keep="py.typed")
     after = copy(before, scratch / "torch")
     measure("PyTorch, --no-verify", after, *ANNOTATE, ".", "--no-verify", "--python", python)

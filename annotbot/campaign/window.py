@@ -15,8 +15,10 @@ MOST_BYTES = 24_000_000
 
 def window(tree: Tree, scope: Sequence[str], free: Sequence[str], shard: Shard | None) -> list[str] | None:
     """The next free files, of the shard's folders. None if the run can take on the whole scope, or has to."""
+    if getattr(tree.codemod, "links_files", False):
+        return None
     sizes = {tree.name(path): len(tree.project.data(path)) for path in tree.select(scope).files}
-    if sum(sizes.values()) <= MOST_BYTES or getattr(tree.codemod, "links_files", False):
+    if sum(sizes.values()) <= MOST_BYTES:
         return None
     own = [name for name in free if shard is None or _folder_number(name) % shard.count == shard.number - 1]
     starts = accumulate((sizes.get(name, 0) for name in own), initial=0)

@@ -37,15 +37,16 @@ class Unsteady:
             self._ledger.reject_all_forms(key, fault)
 
     def _surroundings(self, fault: Fault, focus: Focus, standing: Mapping[str, Proposal[Any]]) -> Iterator[list[str]]:
+        suspects = self._codemod.suspects(self._project, fault, standing)
         callers = focus.callers(fault, _HOPS)
         yield [
-            *self._codemod.suspects(self._project, fault, standing),
+            *suspects,
             *circle(self._project, fault, OWN_FILE, standing.values()),
             *(key for key, proposal in standing.items() if focus.region_at(proposal) in callers),
         ]
         files = {region.path for region in focus.callers(fault, _HOPS + 1)}
         yield [
-            *self._codemod.suspects(self._project, fault, standing),
+            *suspects,
             *(key for key, proposal in standing.items() if proposal.path in files),
         ]
         yield circle(self._project, fault, NAMED, standing.values())
