@@ -23,6 +23,6 @@ def circle(project: Project, fault: Fault, width: int, proposals: Collection[Pro
         line = line_at(text, fault.start)
         proposals = sorted((p for p in proposals if p.path == fault.path), key=lambda p: abs(p.line - line))
     elif width == NAMED:
-        words = set(_WORD.findall(text))
+        words = set(_WORD.findall(text + fault.message))
         proposals = [p for p in proposals if words.issuperset(_WORD.findall(p.subject.partition("(")[0])[-1:])]
     return [proposal.key for proposal in proposals]

@@ -54,6 +54,7 @@ class Search:
         #: Errors that an exact check has shown. The others may come from the order of the files.
         self._certain: set[Place] = set()
         self._dismissed: dict[Place, Fault] = {}
+        self._before_wide: Applied | None = None
         #: Errors of which rounds cannot tell the cause, such as those that they show with nothing applied.
         self.unsteady: set[Place] = set()
         self.rounds = 0
@@ -139,9 +140,14 @@ class Search:
         self._probation = {key for key, level in before.items() if self._ledger.standing(key) == level + 1}
         if self.rounds < _PATIENCE and not self.is_costly:
             self._retry()
-        restored = [key for key, proposal in self.applied().items() if applied.get(key) is not proposal]
-        scenes = [fault for key in restored for fault in self._scenes[key].values()]
+        scenes = [fault for key in self._restored(applied) for fault in self._scenes[key].values()]
         return [*(inquiry.fault for inquiry in self._open.values()), *self._postponed.values(), *scenes]
+
+    def _restored(self, applied: Applied) -> list[str]:
+        """What a wide inquiry takes and gives back is as it was, so it counts only when that has ended."""
+        before = self._before_wide or applied
+        self._before_wide = before if self.is_wide else None
+        return [] if self.is_wide else [key for key, form in self.applied().items() if before.get(key) is not form]
 
     def leave(self, fault: Fault) -> None:
         """To the last pass."""

@@ -11,6 +11,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from annotbot.codemods.annotate.slicing import Place, Slicer, Step
+from annotbot.codemods.evaluation.operators import METHODS
+from annotbot.codemods.project.catalogue import Catalogue
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.project.source import Located, Source
 from annotbot.codemods.project.symbols import Class, Function, FunctionNode, Module, Scope, Variable
@@ -21,10 +23,20 @@ _MOST_SUSPECTS = 16
 #: How often an error goes with an annotation that its value came straight from.
 _SOURCE_CHANCE = {Kind.PARAMETER: 0.85, Kind.RETURN: 0.65, Kind.ATTRIBUTE: 0.6}
 _WORD = re.compile(r"[^\W\d]\w*")
+_QUOTED = re.compile(r'"([^"]*)"')
 _PARAMETER = re.compile(r'parameter "\**(\w+)"')
 _FUNCTION = re.compile(r'in function "(\w+)"')
+_MISMATCH = re.compile(r'parameter "(\w+)" of type "(.*)" in function "(\w+)"')
 _MEMBER = re.compile(r'(?:method|variable|[Aa]ttribute) "(\w+)"|^ *"(\w+)" (?:is|overrides)', re.MULTILINE)
 _POSITION = re.compile(r"Parameter (\d+) type mismatch")
+_COMPARISONS: dict[type, str] = {
+    ast.Lt: "lt",
+    ast.Gt: "gt",
+    ast.LtE: "le",
+    ast.GtE: "ge",
+    ast.In: "contains",
+    ast.NotIn: "contains",
+}
 
 
 def suspects(project: Project, fault: Fault, applied: Mapping[str, Proposal[Annotation]]) -> list[str]:
@@ -70,6 +82,7 @@ class _Examination:
         self._fault = fault
         self._applied = applied
         self._words = set(_WORD.findall(fault.message))
+        self._types = {word for quoted in _QUOTED.findall(fault.message) for word in _WORD.findall(quoted)}
         #: For each key, the chance that the error goes with it.
         self.chances: dict[str, float] = {}
         self._nodes = _enclosing(module.source, fault.start, fault.end)
@@ -87,6 +100,7 @@ class _Examination:
         self._statement(statement)
         self._passing()
         self._protocols()
+        self._implicit_calls()
         self._swallowing()
         if isinstance(self._scope, Function):
             # An annotation can also make code reachable, or a test narrow.
@@ -200,6 +214,9 @@ class _Examination:
             self._declared(innermost, 1.0)
         if isinstance(innermost, ast.Attribute) and self._fault.start > scope.module.source.span(innermost)[0]:
             self._trace((scope, innermost.value))  # The range is the attribute's name, so the receiver lacks it.
+        elif rule == "reportCallIssue" and "overloads" not in self._words and self._calls():
+            self._trace((scope, self._calls()[-1].func))  # No type of an argument makes it misnamed or one too many.
+            return
         elif isinstance(innermost, ast.expr):
             self._trace((scope, innermost))
             if isinstance(innermost, ast.Call) and rule != "reportReturnType":
@@ -253,10 +270,8 @@ class _Examination:
                     self._trace((self._scope, node.func.value), 0.7)
             elif isinstance(node, ast.Subscript):
                 callees = [(f, 1.0) for f in self._slicer.special(self._scope, node.value, *functions)]
-            elif isinstance(node, ast.BinOp | ast.Compare):
-                for side in _operands(node):
-                    for cls in self._slicer.classes(self._scope, side):
-                        self._places((p for method in self._operators(cls) for p in method.parameters), 0.2)
+            elif isinstance(node, ast.BinOp | ast.AugAssign | ast.Compare):
+                self._operators(node)
             callees = [(f, factor) for f, factor in callees if not functions or f.name in functions]
             for function, factor in callees:
                 twins = [other for other in function.scope.bindings[function.name] if isinstance(other, Function)]
@@ -272,12 +287,23 @@ class _Examination:
     def _calls(self) -> list[ast.Call]:
         return [node for node in self._nodes if isinstance(node, ast.Call)]
 
-    def _operators(self, cls: Class) -> list[Function]:
-        symbols = {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "<": "lt", ">": "gt", "<=": "le", ">=": "ge"}
-        operator = re.match(r'Operator "([^"]+)"', self._fault.message)
-        name = operator and (symbols | {"in": "contains", "not in": "contains"}).get(operator[1])
-        found = [self._project.names.member(cls, f"__{prefix}{name}__") for prefix in ("", "r")]
-        return [method for method in found if isinstance(method, Function)]
+    def _operators(self, node: ast.BinOp | ast.AugAssign | ast.Compare) -> None:
+        """The methods behind an operator that the message finds unsupported."""
+        if self._fault.rule != "reportOperatorIssue":
+            return
+        operators = node.ops if isinstance(node, ast.Compare) else [node.op]
+        stems = filter(None, ((METHODS | _COMPARISONS).get(type(operator)) for operator in operators))
+        names = [f"__{prefix}{stem}__" for stem in stems for prefix in ("", "r", "i")]
+        methods = [method for side in _operands(node) for method in self._slicer.special(self._scope, side, *names)]
+        for cls in self._named_classes():
+            methods += [m for name in names if isinstance(m := self._project.names.member(cls, name), Function)]
+        self._places((parameter for method in methods for parameter in method.parameters), 0.7)
+
+    def _named_classes(self) -> list[Class]:
+        """The message tells a value's class where the slicer cannot."""
+        catalogue = self._project.view(Catalogue)
+        found = (symbol for word in sorted(self._types) for symbol in catalogue.named(word, self._scope.module))
+        return [symbol for symbol in found if isinstance(symbol, Class) and symbol.name in self._types]
 
     def _protocols(self) -> None:
         """Methods that the message finds unfit, in a class that is used as a protocol or by a statement."""
@@ -285,6 +311,14 @@ class _Examination:
             for method, factor in self._slicer.namesakes(name):
                 if method.owner is not None and method.owner.name in self._words:
                     self._places([method.node, *method.parameters], 0.7 * factor)
+
+    def _implicit_calls(self) -> None:
+        """The message's details name a parameter and its type where no call is written, as of a descriptor."""
+        for name, wanted, function in _MISMATCH.findall(self._fault.message.partition("\n")[2]):
+            for parameter in (p for method in self._slicer.methods(function) for p in _receiving(method, [name])):
+                proposal = self._applied.get(self._slicer.keys.get(parameter, ""))
+                if proposal and set(_WORD.findall(proposal.summary)) & set(_WORD.findall(wanted)) - {"None"}:
+                    self._places([parameter], 1.0)
 
     def _swallowing(self) -> None:
         """After `__exit__() -> bool`, code runs on though the `with` block ended early."""

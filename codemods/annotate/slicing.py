@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 from itertools import count
 
 from annotbot.codemods.evaluation.evaluator import Evaluator
+from annotbot.codemods.evaluation.operators import METHODS
 from annotbot.codemods.project import flow_values as values
 from annotbot.codemods.project.branches import last_name
 from annotbot.codemods.project.flow import flow_of
@@ -99,8 +100,12 @@ class Slicer:
         return not (isinstance(callee, ast.Attribute) and self.special(scope, callee.value, callee.attr))
 
     def namesakes(self, name: str) -> list[tuple[Function, float]]:
-        found = self._methods.get(name, {})
+        found = self.methods(name)
         return [(method, 0.6 / len(found) ** 0.5) for method in found] if len(found) <= _MOST_NAMESAKES else []
+
+    def methods(self, name: str) -> list[Function]:
+        """All of this name that have a proposal."""
+        return list(self._methods.get(name, {}))
 
     def special(self, scope: Scope, node: ast.expr, *names: str) -> list[Function]:
         found = [self._project.names.member(cls, name) for cls in self.classes(scope, node) for name in names]
@@ -143,6 +148,8 @@ class Slicer:
                 if parameter.arg == name:
                     yield parameter, factor
                     factor *= 0.4 if is_applied(parameter) else 1.0
+        if function.owner and function.receiver and function.receiver.arg == name:
+            yield from self._ancestry(function.owner, 0.2)
         if (default := function.defaults.get(name)) is not None:
             yield (function.scope, default), 0.5 * factor
 
@@ -189,7 +196,7 @@ class Slicer:
             parts = [child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
             yield from (((scope, part), 0.9) for part in parts[:40])
             if isinstance(node, ast.BinOp):
-                name = f"__{_OPERATORS.get(type(node.op), type(node.op).__name__.lower())}__"
+                name = f"__{METHODS[type(node.op)]}__"
                 yield from (((method, None), 0.9) for method in self.special(scope, node.left, name))
 
     def _name(self, scope: Scope, name: str, bound_here: bool) -> _Onward:
@@ -211,8 +218,17 @@ class Slicer:
         elif isinstance(symbol, Function):
             yield (symbol, None), 1.0 if symbol.is_property else 0.7
             yield from ((parameter, 0.6) for parameter in symbol.parameters)
-        elif isinstance(symbol, Class) and symbol.module.origin is Origin.PROJECT:
-            yield from (((symbol.scope, decorator), 0.7) for decorator in symbol.node.decorator_list)
+            yield from _decorators(symbol, 0.5)
+        elif isinstance(symbol, Class):
+            yield from self._ancestry(symbol, 0.7)
+            if isinstance(getter := self._project.names.member(symbol, "__get__"), Function):
+                yield (getter, None), 1.0
+                yield from ((parameter, 0.8) for parameter in getter.parameters)
+
+    def _ancestry(self, cls: Class, factor: float) -> _Onward:
+        """A class is what its decorators say that they return, and so is each of its bases."""
+        for base in self._project.hierarchy.mro(cls):
+            yield from _decorators(base, factor)
 
     def _attribute(self, scope: Scope, node: ast.Attribute, is_applied: Callable[[Place], bool]) -> _Onward:
         classes = self.classes(scope, node.value)
@@ -237,8 +253,9 @@ class Slicer:
         for function, factor in own:
             if function.name != "__init__":
                 yield (function, None), factor
-                if function.decorators - {"staticmethod", "classmethod"}:
-                    yield from (((function.scope, decorator), 0.4) for decorator in function.node.decorator_list)
+                yield from _decorators(function, 0.4)
+        for base in self.classes(scope, call) if last_name(call) == "super" else ():
+            yield from self._ancestry(base, 1.0)
         if isinstance(call.func, ast.Attribute):
             yield (scope, call.func.value), 0.7 if own else 0.95
         if not callees or self.is_value(scope, call.func) or callees[0][0].name == "__init__":
@@ -248,4 +265,6 @@ class Slicer:
             yield (scope, argument), 0.25 if own else 0.7
 
 
-_OPERATORS: dict[type, str] = {ast.Mult: "mul", ast.Div: "truediv", ast.BitOr: "or", ast.BitAnd: "and"}
+def _decorators(definition: Function | Class, factor: float) -> _Onward:
+    if definition.module.origin is Origin.PROJECT:
+        yield from (((definition.scope, decorator), factor) for decorator in definition.node.decorator_list)

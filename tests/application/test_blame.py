@@ -2,6 +2,7 @@
 
 import pytest
 
+from annotbot.codemods.annotate.blame import suspects
 from annotbot.verify.search import Search
 from tests.application.projects import Given, lay_out, run
 
@@ -36,9 +37,36 @@ FILES = {
             def __init__(self):
                 self.hooks = []
             def __call__(self): pass
+
+        class shared:
+            def __init__(self, method): pass
+            def __get__(self, instance, owner):
+                return eval("0")
+
+        class Server:
+            @shared
+            def address(cls): pass
+
+        def register(lookup):
+            return eval("lookup")
+
+        @register
+        class Lookup:
+            def __init__(self, left): pass
+
+        class Exact(Lookup): pass
+
+        class Query:
+            def __xor__(self, other): pass
+
+        def migrate(editor, index):
+            editor.add(index, concurrently=True)
+
+        class Editor:
+            def add(self, index): pass
     """,
     "user.py": """
-        from library import Guard, Layer, calculator, configure, current_place
+        from library import Exact, Guard, Layer, Query, Server, calculator, configure, current_place
 
         current_place().device()
         configure("a", verbose=True)
@@ -52,6 +80,11 @@ FILES = {
 
         for hook in Layer().hooks:
             hook()
+
+        Server().address.lower()
+        Exact(1)
+        query = Query()
+        query ^= Query()
     """,
 }
 CAUSES = {
@@ -60,6 +93,10 @@ CAUSES = {
     "calculator.step(line)": "int",
     "Guard.__exit__()": "bool",
     "Layer.hooks": "list[Layer | None]",
+    "shared.__get__(instance)": "Layer",
+    "shared.__get__()": "int",
+    "register()": "type[object]",
+    "Query.__xor__(other)": "Layer",
 }
 
 
@@ -69,3 +106,11 @@ def test_a_distant_cause_is_found_without_a_wide_search(tmp_path, monkeypatch, c
     outcome = run(lay_out(tmp_path, FILES), Given({cause: CAUSES[cause], "configure(name)": "str"}))
     assert [held.edit.subject for held in outcome.held] == [cause]
     assert [edit.subject for edit in outcome.written] == ["configure(name)"]
+
+
+def test_a_misnamed_argument_is_blamed_on_the_receiver(tmp_path, monkeypatch):
+    seen = []
+    monkeypatch.setattr(Given, "suspects", lambda _, *given: seen.append(suspects(*given)) or seen[-1])
+    outcome = run(lay_out(tmp_path, FILES), Given({"migrate(editor)": "Editor", "migrate(index)": "int?"}))
+    assert "migrate(editor)" in seen[0][0]
+    assert [held.edit.subject for held in outcome.held] == ["migrate(editor)"]

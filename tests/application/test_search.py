@@ -122,3 +122,17 @@ def test_a_search_that_has_lost_patience_does_not_hold_everything(tmp_path, monk
     monkeypatch.setattr("annotbot.verify.search._PATIENCE", 0)
     kept, _ = settle(tmp_path, 60, [{"k41"}], [[]])
     assert len(kept) == 59 and "k41" not in kept
+
+
+def test_a_wide_inquiry_does_not_have_settled_errors_checked_again(tmp_path):
+    proposals = [Proposal(f"k{n}", tmp_path / f"m{n}.py", 1, f"f{n}()", "int", "", None) for n in range(20)]
+    plain, stubborn = Fault(tmp_path / "m0.py", 0, 1, "rule", ""), Fault(tmp_path / "m1.py", 1, 2, "rule", "")
+    causes = {plain: "k0", stubborn: "k9"}
+    codemod = SimpleNamespace(suspects=lambda project, fault, applied: ["k0", "k2"] if fault is plain else [])
+    search = Search(Project(tmp_path), codemod, Ledger(proposals))
+    watched, since_wide = [plain, stubborn], []
+    while watched:
+        applied = search.applied()
+        watched = search.advance([f for f in watched if causes[f] in applied], applied, exact=not search.rounds)
+        since_wide += watched if since_wide or search.is_wide else []
+    assert set(since_wide) == {stubborn} and search.applied().keys() == {p.key for p in proposals} - {"k0", "k9"}
