@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import ast
+import gc
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from types import GenericAlias
 from typing import Any, TypeVar
 
-import msgspec
 from pathspec import GitIgnoreSpec
 
 from annotbot.codemods.errors import SourceError
 from annotbot.codemods.options import Options
 from annotbot.codemods.project import discovery
 from annotbot.codemods.project.environment import Environment
-from annotbot.codemods.project.facts import Extractor, FactStore, FactT, MemoryStore
+from annotbot.codemods.project.facts import EXTRACTORS, Extractor, FactStore, FactT, MemoryStore, Shelf
 from annotbot.codemods.project.hierarchy import Hierarchy
 from annotbot.codemods.project.layout import Layout
 from annotbot.codemods.project.names import Names
@@ -25,6 +24,9 @@ from annotbot.codemods.project.source import PYTHON_SUFFIXES, Source, read_bytes
 from annotbot.codemods.project.symbols import Module, Origin
 
 ViewT = TypeVar("ViewT")
+
+#: The syntax trees of this much source take about 2 GB.
+HUGE_BYTES = 30_000_000
 
 
 class Project:
@@ -168,7 +170,7 @@ class Project:
     def facts(self, extractor: Extractor[FactT]) -> dict[Path, FactT]:
         """The extractor's summary of every Python file that loads, in path order."""
         if extractor.name not in self._facts:
-            self._facts[extractor.name] = self._extract(extractor)
+            self._extract(extractor)
         return self._facts[extractor.name]
 
     @cached_property
@@ -180,21 +182,26 @@ class Project:
                 keys[path] = f"{self.source(path).digest} {place!a}"
         return keys
 
-    def _extract(self, extractor: Extractor[FactT]) -> dict[Path, FactT]:
-        shape: Any = GenericAlias(dict, (str, extractor.shape | None))
-        stored: dict[str, FactT | None] = {}
-        with suppress(msgspec.MsgspecError):
-            stored = msgspec.msgpack.decode(self.store.read(extractor.name) or b"", type=shape)
-        current: dict[str, FactT | None] = {}
+    def _extract(self, extractor: Extractor[Any]) -> None:
+        """In a huge project a file's tree goes once it has been read, so every extractor reads it then."""
+        is_huge = sum(len(self.data(path)) for path in self._fact_keys) > HUGE_BYTES
+        shelves = {e.name: Shelf(self.store, e) for e in (EXTRACTORS.values() if is_huge else [extractor])}
         for path, key in self._fact_keys.items():
-            if key in stored:
-                current[key] = stored[key]
-            else:
-                module = self.module_at(path)
-                current[key] = None if module is None else extractor.extract(module)
-        if not current.keys() <= stored.keys():
-            # The previous generation stays, since a run sees each edited file before and after its edit.
-            recent = dict(list(stored.items())[-len(current) :])
-            with suppress(UnicodeError):  # A lone surrogate in a string literal has no UTF-8 form.
-                self.store.write(extractor.name, msgspec.msgpack.encode(recent | current))
-        return {path: fact for path, key in self._fact_keys.items() if (fact := current[key]) is not None}
+            if lacking := [shelf for shelf in shelves.values() if shelf.lacks(key)]:
+                is_passing = is_huge and path not in self._modules
+                module = self._passing(path) if is_passing else self.module_at(path)
+                for shelf in lacking:
+                    shelf.add(key, module)
+                if is_passing:
+                    del module
+                    gc.collect(0)  # Scopes refer to one another, and a command runs with the collector off.
+        self._facts |= {name: shelf.close(self._fact_keys) for name, shelf in shelves.items()}
+
+    def _passing(self, path: Path) -> Module | None:
+        """A module that shares nothing with the project."""
+        try:
+            source = Source(path, self.data(path))
+            source.nodes(ast.Module)
+            return Module(self.layout.name_of(path), source, Origin.PROJECT, self.options.python_version)
+        except SourceError:
+            return None

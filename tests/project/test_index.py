@@ -1,9 +1,15 @@
 """Files, module names and name resolution."""
 
+import gc
+import weakref
+
 import pytest
 
 from annotbot.codemods.errors import SourceError
 from annotbot.codemods.project.discovery import find_root
+from annotbot.codemods.project.facts import EXTRACTORS
+from annotbot.codemods.project.index import Project
+from annotbot.codemods.project.source import parse
 from tests.editing.edits import project_of, write
 
 
@@ -96,3 +102,22 @@ def test_the_root_is_the_marked_folder_or_the_one_above_the_package(tmp_path):
     write(tmp_path, dict.fromkeys(["one/setup.py", "one/src/a.py", "two/app/__init__.py", "two/app/a.py"], ""))
     assert find_root([tmp_path / "one/src/a.py"], tmp_path) == tmp_path / "one"
     assert find_root([tmp_path / "two/app/a.py"], tmp_path) == tmp_path / "two"
+
+
+def test_a_huge_project_gives_the_same_facts_and_keeps_no_trees(tmp_path, monkeypatch):
+    files = {"a.py": "class A: ...\n", "b.py": "from a import A\nclass B(A): ...\n", "broken.py": "def ("}
+    project = project_of(tmp_path, files)
+    expected = {name: project.facts(extractor) for name, extractor in EXTRACTORS.items()}
+    monkeypatch.setattr("annotbot.codemods.project.index.HUGE_BYTES", 0)
+    trees = []
+
+    def parsed(text):
+        tree = parse(text)
+        trees.append(weakref.ref(tree))
+        return tree
+
+    monkeypatch.setattr("annotbot.codemods.project.source.parse", parsed)
+    huge = Project(project.root, project.options, project.environment)
+    assert {name: huge.facts(extractor) for name, extractor in EXTRACTORS.items()} == expected
+    gc.collect()
+    assert len(expected) > 3 and [tree() for tree in trees] == [None, None]
