@@ -27,6 +27,7 @@ _QUOTED = re.compile(r'"([^"]*)"')
 _PARAMETER = re.compile(r'parameter "\**(\w+)"')
 _FUNCTION = re.compile(r'in function "(\w+)"')
 _MISMATCH = re.compile(r'parameter "(\w+)" of type "(.*)" in function "(\w+)"')
+_ABOUT_ARGUMENTS = re.compile(r"overloads|\*\* must")
 _MEMBER = re.compile(r'(?:method|variable|[Aa]ttribute) "(\w+)"|^ *"(\w+)" (?:is|overrides)', re.MULTILINE)
 _POSITION = re.compile(r"Parameter (\d+) type mismatch")
 _COMPARISONS: dict[type, str] = {
@@ -100,7 +101,7 @@ class _Examination:
         self._statement(statement)
         self._passing()
         self._protocols()
-        self._implicit_calls()
+        self._described()
         self._swallowing()
         if isinstance(self._scope, Function):
             # An annotation can also make code reachable, or a test narrow.
@@ -205,7 +206,8 @@ class _Examination:
                 [scope.node] if isinstance(scope, Function) and not isinstance(statement, FunctionNode) else [], 1
             )
         targets = list(_targets(statement))
-        if rule in ("reportAssignmentType", "reportRedeclaration") or any(innermost is target for target in targets):
+        is_refused = rule in ("reportAssignmentType", "reportRedeclaration") or "Cannot assign" in self._fault.message
+        if is_refused or any(innermost is target for target in targets):
             for target in targets:
                 self._declared(target, 1.0 if innermost is target or len(targets) == 1 else 0.7)
         elif self._fault.start == self._fault.end:
@@ -214,7 +216,7 @@ class _Examination:
             self._declared(innermost, 1.0)
         if isinstance(innermost, ast.Attribute) and self._fault.start > scope.module.source.span(innermost)[0]:
             self._trace((scope, innermost.value))  # The range is the attribute's name, so the receiver lacks it.
-        elif rule == "reportCallIssue" and "overloads" not in self._words and self._calls():
+        elif rule == "reportCallIssue" and not _ABOUT_ARGUMENTS.search(self._fault.message) and self._calls():
             self._trace((scope, self._calls()[-1].func))  # No type of an argument makes it misnamed or one too many.
             return
         elif isinstance(innermost, ast.expr):
@@ -312,13 +314,14 @@ class _Examination:
                 if method.owner is not None and method.owner.name in self._words:
                     self._places([method.node, *method.parameters], 0.7 * factor)
 
-    def _implicit_calls(self) -> None:
-        """The message's details name a parameter and its type where no call is written, as of a descriptor."""
-        for name, wanted, function in _MISMATCH.findall(self._fault.message.partition("\n")[2]):
-            for parameter in (p for method in self._slicer.methods(function) for p in _receiving(method, [name])):
-                proposal = self._applied.get(self._slicer.keys.get(parameter, ""))
-                if proposal and set(_WORD.findall(proposal.summary)) & set(_WORD.findall(wanted)) - {"None"}:
-                    self._places([parameter], 1.0)
+    def _described(self) -> None:
+        """The parameters that fit the message by name and type. A descriptor's is called where no call is written."""
+        for name, wanted, function in _MISMATCH.findall(self._fault.message):
+            words = set(_WORD.findall(wanted)) - {"None"}
+            parameters = [p for method in self._slicer.methods(function) for p in _receiving(method, [name])]
+            forms = {p: self._applied[self._slicer.keys[p]] for p in parameters if self._is_applied(p)}
+            fitting = [p for p, form in forms.items() if words.intersection(_WORD.findall(form.summary))]
+            self._places(fitting, 0.9 / max(len(fitting), 1) ** 0.5)
 
     def _swallowing(self) -> None:
         """After `__exit__() -> bool`, code runs on though the `with` block ended early."""

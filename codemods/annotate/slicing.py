@@ -221,6 +221,9 @@ class Slicer:
             yield from _decorators(symbol, 0.5)
         elif isinstance(symbol, Class):
             yield from self._ancestry(symbol, 0.7)
+            for name in ("__new__", "__init__"):
+                if isinstance(constructor := self._project.names.member(symbol, name), Function):
+                    yield from _decorators(constructor, 0.5)
             if isinstance(getter := self._project.names.member(symbol, "__get__"), Function):
                 yield (getter, None), 1.0
                 yield from ((parameter, 0.8) for parameter in getter.parameters)

@@ -59,6 +59,25 @@ FILES = {
         class Query:
             def __xor__(self, other): pass
 
+        def locked(method):
+            def wrapper(*arguments): return eval("0")
+            return wrapper
+
+        class Logger:
+            @locked
+            def __new__(cls): pass
+
+            @property
+            def level(self): return eval("0")
+
+            @level.setter
+            def level(self, value): pass
+
+            def reset(self):
+                self.level = "quiet"
+
+        def settings(): return eval("0")
+
         def migrate(editor, index):
             editor.add(index, concurrently=True)
 
@@ -66,6 +85,7 @@ FILES = {
             def add(self, index): pass
     """,
     "user.py": """
+        import library
         from library import Exact, Guard, Layer, Query, Server, calculator, configure, current_place
 
         current_place().device()
@@ -83,6 +103,8 @@ FILES = {
 
         Server().address.lower()
         Exact(1)
+        library.Logger()
+        print(**library.settings())
         query = Query()
         query ^= Query()
     """,
@@ -95,6 +117,9 @@ CAUSES = {
     "Layer.hooks": "list[Layer | None]",
     "shared.__get__(instance)": "Layer",
     "shared.__get__()": "int",
+    "locked.wrapper(arguments)": "int",
+    "Logger.level(value)": "int",
+    "settings()": "list[int]",
     "register()": "type[object]",
     "Query.__xor__(other)": "Layer",
 }
