@@ -9,9 +9,10 @@ from annotbot.codemods.project.index import Project
 from annotbot.codemods.proposal import Progress
 from annotbot.outcome import Problem
 from annotbot.verify.checker import Checker, text_of
+from annotbot.verify.comparison import faults_between
 from annotbot.verify.reach import reach
 from annotbot.verify.revision import Revision
-from annotbot.verify.verifier import faults_between, problem_of
+from annotbot.verify.verifier import problem_of
 
 
 def new_errors_of_each(

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from annotbot.codemods.project.index import Project
 from annotbot.codemods.proposal import Fault
+from annotbot.verify.checker import Errors, text_of
 from annotbot.verify.revision import Revision
 from annotbot.verify.server import Reported
 
@@ -42,3 +44,14 @@ def new_faults(path: Path, revision: Revision, old: Sequence[Reported], new: Seq
             fresh = {topic: e for e in reversed(unknown) if (topic := _topic(e.rule, e.message)) not in topics}
             for error in list(fresh.values()) or unknown[:1]:
                 yield Fault(path, *place, error.message, revision.line(error.start[0]).strip())
+
+
+def faults_between(project: Project, revisions: Mapping[Path, Revision], old: Errors, new: Errors) -> list[Fault]:
+    return [
+        fault
+        for path, errors in sorted(new.items())
+        if errors and (path in revisions or errors != old.get(path))
+        for fault in new_faults(
+            path, revisions.get(path) or Revision(text_of(project, path)), old.get(path, ()), errors
+        )
+    ]

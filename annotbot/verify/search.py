@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
@@ -13,6 +13,7 @@ from annotbot.verify.comparison import Place, place_of
 from annotbot.verify.cover import cover
 from annotbot.verify.inquiry import Inquiry, Witness
 from annotbot.verify.ledger import Ledger
+from annotbot.verify.record import Record
 
 Applied = Mapping[str, Proposal[Any]]
 
@@ -20,7 +21,6 @@ Applied = Mapping[str, Proposal[Any]]
 _HANDFUL = 16
 #: Suspects beyond these first few are taken to have no bearing on an error, unless they turn out to.
 _CLOSE = 4
-_MOST_RETRIES = 2
 #: From this round on only wide suspensions are narrowed down, and nothing else is restored, so the search must end.
 _PATIENCE = 150
 #: A search that has met this many errors has costly rounds. It gives no second chances, and fallbacks only early on.
@@ -39,18 +39,11 @@ class Search:
         self._project = project
         self._codemod = codemod
         self._ledger = ledger
+        self._record = Record(ledger)
         self._open: dict[Place, Inquiry] = {}
         #: Errors whose inquiries wait for a wide one to end.
         self._postponed: dict[Place, Fault] = {}
-        #: By key and level.
-        self._witnesses: dict[tuple[str, int], list[Witness]] = {}
-        self._retries: Counter[str] = Counter()
         self._relapses: Counter[Place] = Counter()
-        #: Applied again in the last round, or as a fallback, where there was no error.
-        self._probation: set[str] = set()
-        #: For each error, all proposals that bear on it, applied or not; and the reverse.
-        self._related: dict[Place, set[str]] = {}
-        self._scenes: dict[str, dict[Place, Fault]] = defaultdict(dict)
         #: Errors that an exact check has shown. The others may come from the order of the files.
         self._certain: set[Place] = set()
         self._dismissed: dict[Place, Fault] = {}
@@ -96,7 +89,7 @@ class Search:
         return self._ledger.applied({key for inquiry in self._open.values() for key in inquiry.suspended})
 
     def bearing_on(self, faults: Sequence[Fault]) -> list[Proposal[Any]]:
-        keys = set[str]().union(*(self._related.get(place_of(fault), ()) for fault in faults))
+        keys = set[str]().union(*(self._record.related.get(place_of(fault), ()) for fault in faults))
         return [self._ledger.proposals[key] for key in keys]
 
     def advance(self, faults: Sequence[Fault], applied: Applied, exact: bool) -> list[Fault]:
@@ -126,7 +119,7 @@ class Search:
             inquiry.age += bool(inquiry.involved)
             is_overdue = self.rounds >= _PATIENCE or (self.is_costly and inquiry.age > _LONGEST_INQUIRY)
             if place in present:
-                inquiry.witness = self._witness(present[place], levels)
+                inquiry.witness = self._record.witness(present[place], levels)
             if place in present and not inquiry.on_trial:
                 inquiry.outlast(key for key in inquiry.suspects if key not in applied)
                 stuck.append(inquiry)
@@ -137,10 +130,10 @@ class Search:
                 self._close(place, present)
         stuck = [inquiry for inquiry in stuck if self._is_worth_pursuing(inquiry, present, applied)]
         self._suspend_more(stuck, {key: p for key, p in applied.items() if self._ledger.level(key) == levels[key]})
-        self._probation = {key for key, level in before.items() if self._ledger.standing(key) == level + 1}
-        if self.rounds < _PATIENCE and not self.is_costly:
-            self._retry()
-        scenes = [fault for key in self._restored(applied) for fault in self._scenes[key].values()]
+        self._record.probation = {key for key, level in before.items() if self._ledger.standing(key) == level + 1}
+        if self.rounds < _PATIENCE and not self.is_costly and self._record.retry(self._open):
+            self.was_plain = False
+        scenes = self._record.scenes(self._restored(applied))
         return [*(inquiry.fault for inquiry in self._open.values()), *self._postponed.values(), *scenes]
 
     def _restored(self, applied: Applied) -> list[str]:
@@ -157,16 +150,13 @@ class Search:
 
     def _begin(self, place: Place, fault: Fault, applied: Applied, levels: Mapping[str, int]) -> None:
         suspects = self._suspects(fault, applied)
-        if place not in self._related:
-            is_all = len(applied) == len(self._ledger.proposals)
-            self._related[place] = set(() if is_all else self._suspects(fault, self._ledger.proposals)[:_CLOSE])
-        self._related[place].update(suspects[:_CLOSE])
-        for key in self._related[place]:
-            self._scenes[key][place] = fault
-        returned = [key for key in self._related[place] if key in self._probation and key in applied]
+        if place not in self._record.related and len(applied) < len(self._ledger.proposals):
+            self._record.relate(fault, self._suspects(fault, self._ledger.proposals)[:_CLOSE])
+        self._record.relate(fault, suspects[:_CLOSE])
+        returned = [key for key in self._record.related[place] & self._record.probation if key in applied]
         if len(returned) == 1:
             # The error was not there without it, so there is nothing to find out.
-            self._convict(returned[0], levels[returned[0]], [self._witness(fault, levels)])
+            self._convict(returned[0], levels[returned[0]], [self._record.witness(fault, levels)])
         else:
             self._open[place] = Inquiry(fault, suspects, list(suspects))
 
@@ -185,9 +175,6 @@ class Search:
     def _suspects(self, fault: Fault, applied: Applied) -> list[str]:
         return [key for key in dict.fromkeys(self._codemod.suspects(self._project, fault, applied)) if key in applied]
 
-    def _witness(self, fault: Fault, levels: Mapping[str, int]) -> Witness:
-        return Witness(fault, {key: levels.get(key) for key in self._related[place_of(fault)]})
-
     def _close(self, place: Place, present: Collection[Place]) -> None:
         inquiry = self._open.pop(place)
         self._relapses[place] += self.is_costly and self.rounds > _EARLY_ROUNDS and bool(inquiry.proven)
@@ -201,35 +188,7 @@ class Search:
             self._ledger.reject(key, witnesses[0].fault)
         if self.is_costly and self.rounds > _EARLY_ROUNDS:
             self._ledger.reject_all_forms(key, witnesses[0].fault)
-        self._witnesses.setdefault((key, level), []).extend(witnesses)
-        for witness in witnesses:
-            self._related[place_of(witness.fault)].add(key)
-            self._scenes[key][place_of(witness.fault)] = witness.fault
-
-    def _retry(self) -> None:
-        """Give another chance to a proposal if, for each error against it, another suspect has changed since.
-
-        Proposals that bear on one error take turns, and wait for its inquiry, so that each result has one cause.
-        """
-        busy = {key for inquiry in self._open.values() for key in inquiry.involved}
-        busy.update(*(self._related[place] for place in self._open), *map(self._neighbours, self._probation))
-        waiting = [entry for entry in self._witnesses if self._retries[entry[0]] < _MOST_RETRIES]
-        for key, level in sorted(waiting, key=lambda entry: (-self._ledger.proposals[entry[0]].confidence, entry)):
-            if key not in busy and all(self._is_outdated(w, key, busy) for w in self._witnesses[key, level]):
-                busy.update(self._neighbours(key))
-                self._probation.add(key)
-                self._retries[key] += 1
-                self.was_plain = False
-                for later in range(level, self._ledger.level(key)):
-                    self._witnesses.pop((key, later), None)
-                self._ledger.reinstate(key, level)
-
-    def _neighbours(self, key: str) -> set[str]:
-        return {key}.union(*(self._related[place] for place in self._scenes[key]))
-
-    def _is_outdated(self, witness: Witness, key: str, busy: Collection[str]) -> bool:
-        others = ((other, level) for other, level in witness.levels.items() if other != key and other not in busy)
-        return any(self._ledger.standing(other) != level for other, level in others)
+        self._record.testify(key, level, witnesses)
 
     def _suspend_more(self, stuck: list[Inquiry], applied: Applied) -> None:
         """A proposal is suspended by one inquiry at a time, so that restoring it really restores it."""
@@ -304,8 +263,7 @@ class Search:
         if keys:
             inquiry.suspend(keys)
             taken.update(keys)
-            for key in keys if inquiry.circles <= OWN_FILE else ():
-                self._scenes[key][place_of(inquiry.fault)] = inquiry.fault
+            self._record.watch(inquiry.fault, keys if inquiry.circles <= OWN_FILE else ())
         return bool(keys)
 
     def _widen(self, inquiry: Inquiry, applied: Applied) -> None:

@@ -286,7 +286,7 @@ def test_an_error_that_the_unedited_code_only_hid_costs_the_annotations_around_i
         return ([] if is_reached else errors for errors in check(server, texts, paths))
 
     monkeypatch.setattr(Server, "check", forgetful)
-    monkeypatch.setattr(verifier, "_LARGE_BYTES", 0)
+    monkeypatch.setattr("annotbot.verify.rounds._LARGE_BYTES", 0)
     chain = "".join(f"def step{n + 1}():\n    return step{n}()\n" for n in range(3))
     files = {
         "a.py": "from b import step3\nstep3().copy()\n",
