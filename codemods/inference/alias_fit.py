@@ -10,6 +10,7 @@ from typing import NamedTuple
 from annotbot.codemods.evidence.clue import Clue, Source
 from annotbot.codemods.inference.case import NUMBER_OF, Case
 from annotbot.codemods.inference.forms import Form, Forms
+from annotbot.codemods.project.catalogue import Catalogue
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.project.words import last_word, noun, words
 from annotbot.codemods.slots import Kind
@@ -33,9 +34,10 @@ class AliasFit:
     """Use it through `project.view`."""
 
     def __init__(self, project: Project) -> None:
+        self._catalogue = project.view(Catalogue)
         self._forms = project.view(Forms)
         self._aliases = [(alias, self._forms.of(alias.type)[0]) for alias in project.view(Aliases).all]
-        self._covering: dict[Form, list[tuple[Alias, Form]]] = {}
+        self._covering: dict[tuple[str, Form], list[tuple[Alias, Form]]] = {}
         self._fits: dict[tuple[Case, Form], list[_Fit]] = {}
 
     def clues(self, case: Case, seen: list[Form]) -> Iterator[Clue]:
@@ -58,16 +60,18 @@ class AliasFit:
         return fits[0].form if fits and not rivals else None
 
     def _fitting(self, case: Case, seen: Form) -> list[_Fit]:
-        if seen not in self._covering:
-            self._covering[seen] = [
+        package = self._catalogue.package(case.slot.function.module.path)
+        if (package, seen) not in self._covering:
+            self._covering[package, seen] = [
                 (alias, form)
                 for alias, form in self._aliases
+                if self._catalogue.sees(package, alias.symbol.module.path)
                 if len(seen.outline & form.outline) * 2 >= len(seen.outline) or self._forms.accepts(form, seen)
             ]
-        if not self._covering[seen]:
+        if not (covering := self._covering[package, seen]):
             return []
         if (case, seen) not in self._fits:
-            fits = filter(None, (self._fit(case, seen, alias, form) for alias, form in self._covering[seen]))
+            fits = filter(None, (self._fit(case, seen, alias, form) for alias, form in covering))
             self._fits[case, seen] = sorted(fits, key=lambda fit: -fit.score)
         return self._fits[case, seen]
 

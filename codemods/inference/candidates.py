@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache
 
 from annotbot.codemods.evaluation.results import is_placeholder
 from annotbot.codemods.evidence.body import is_tested_for_none
@@ -14,7 +15,7 @@ from annotbot.codemods.inference.case import NUMBER_OF, Candidate, Case
 from annotbot.codemods.inference.forms import Form, Forms
 from annotbot.codemods.inference.widening import Widening, completed
 from annotbot.codemods.project.index import Project
-from annotbot.codemods.project.symbols import Class
+from annotbot.codemods.project.symbols import Class, Variable
 from annotbot.codemods.slots import Kind
 from annotbot.codemods.types.model import (
     ANY,
@@ -59,8 +60,7 @@ class Candidates:
         self._alias_fit = project.view(AliasFit)
         self._widening = Widening(project)
         self._strangers = project.view(Strangers)
-        self._from_tests: dict[Form, bool] = {}
-        self._classes: dict[Form, list[Class]] = {}
+        self._symbols = cache(self._find_symbols)
 
     def prepare(self, case: Case) -> None:
         """Fills in the case's support and candidates from its clues."""
@@ -147,17 +147,19 @@ class Candidates:
         possible = any(weight > 0.15 * case.totals[number] for number, weight in case.nones.items())
         return (False, True) if possible or any(map(is_tested_for_none, case.uses)) else (False,)
 
+    def _find_symbols(self, form: Form) -> tuple[list[Class | Variable], bool]:
+        """What it names, and whether any of that is the tests'."""
+        symbols = list(filter(None, map(self._reader.symbol, walk(form.type))))
+        return symbols, any(is_test(symbol.module) for symbol in symbols)
+
     def _is_possible(self, case: Case, form: Form) -> bool:
         function = case.slot.function
-        if form not in self._from_tests:
-            symbols = list(map(self._reader.symbol, walk(form.type)))
-            self._classes[form] = [symbol for symbol in symbols if isinstance(symbol, Class)]
-            self._from_tests[form] = any(symbol is not None and is_test(symbol.module) for symbol in symbols)
-        if self._from_tests[form] and not is_test(function.module):
+        symbols, is_from_tests = self._symbols(form)
+        if is_from_tests and not is_test(function.module):
             return False
         sources = case.support.get(form, {})
         is_hearsay = _DIRECT.isdisjoint(sources) and _MADE.isdisjoint(sources)
-        if is_hearsay and any(self._strangers.is_stranger(cls, function.module) for cls in self._classes[form]):
+        if is_hearsay and any(self._strangers.is_stranger(symbol, function.module) for symbol in symbols):
             return False
         if form.type == OBJECT:
             return NUMBER_OF[Source.SPECIAL] in case.support.get(form, ())

@@ -26,12 +26,19 @@ class Context:
 
 
 def context_of(project: Project, targets: Sequence[Module]) -> Context:
-    outlines = project.view(Catalogue).outlines
+    catalogue = project.view(Catalogue)
+    outlines = catalogue.outlines
     own = {module.path for module in targets}
     functions = [function for module in targets for function in module.functions]
     callables = {f.owner.name if f.owner and f.name == "__init__" else f.name for f in functions}
     parameters = {p.arg for function in functions for p in function.parameters if p is not function.receiver}
-    others = [path for path in outlines if path not in own and path.suffix == ".py"]
+    packages = {catalogue.package(path): path for path in own}
+
+    def is_related(path: Path) -> bool:
+        sees = catalogue.sees
+        return any(sees(package, path) or sees(catalogue.package(path), one) for package, one in packages.items())
+
+    others = [path for path in outlines if path not in own and path.suffix == ".py" and is_related(path)]
     calls = {path: callables.intersection(outlines[path].called) for path in others}
     shares = {path: parameters.intersection(outlines[path].parameters) for path in others}
     # A name that few files use says more about the files that do.

@@ -5,9 +5,11 @@ from __future__ import annotations
 import ast
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import chain, repeat
 
 from annotbot.codemods.evidence.priors import Priors, shipped_priors
+from annotbot.codemods.evidence.strangers import Strangers
 from annotbot.codemods.inference.attributes import attribute_decision
 from annotbot.codemods.inference.candidates import Candidates
 from annotbot.codemods.inference.case import Case
@@ -51,6 +53,7 @@ class Solver:
         self._candidates = Candidates(project)
         self._features = Features(project)
         self._verdicts = Verdicts(self._gathering.evaluator)
+        self._strangers = project.view(Strangers)
         self._ranked: dict[ast.AST, Ranked] = {}
 
     def solve(self, progress: Progress = no_progress, is_barred: Barred = lambda slot, type_: False) -> None:
@@ -82,6 +85,11 @@ class Solver:
         return self._ranker.chances(rows, [len(case.candidates) for case in cases])
 
     def decision(self, slot: Slot) -> Decision:
+        decision, module = self._decision(slot), slot.function.module
+        choices = (replace(c, type=self._strangers.localized(c.type, module)) for c in decision.choices)
+        return replace(decision, choices=tuple(choices))
+
+    def _decision(self, slot: Slot) -> Decision:
         if slot.kind is Kind.ATTRIBUTE:
             return attribute_decision(self._gathering.evaluator, slot)
         ranked = self._ranked.get(slot.node)

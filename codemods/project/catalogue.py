@@ -18,6 +18,8 @@ from annotbot.codemods.types.tidy import is_test
 
 @dataclass(frozen=True)
 class Outline:
+    #: The top-level package; empty for a module that is in none.
+    package: str
     classes: list[str]
     aliases: list[str]
     #: The dotted names that it imports at run time.
@@ -31,6 +33,7 @@ def _outline(module: Module) -> Outline:
     bindings = [binding for group in module.bindings.values() for binding in group]
     shown = not is_test(module)
     return Outline(
+        package=module.name.partition(".")[0] if "." in module.name or module.is_package else "",
         classes=[cls.qualname for cls in module.classes if shown and not cls.is_local],
         aliases=sorted(
             {b.name for b in bindings if shown and isinstance(b, Variable) and (is_alias(b) or new_type_base(b))}
@@ -66,19 +69,30 @@ class Catalogue:
         self.outlines = project.facts(_OUTLINE)
         self._places: dict[str, list[tuple[Path, str]]] = defaultdict(list)
         self._imported: Counter[str] = Counter()
-        self._named: dict[str, list[Class | Variable]] = {}
+        self._named: dict[tuple[str, str], list[Class | Variable]] = {}
+        self._dependencies: dict[str, set[str]] = defaultdict(set)
         for path, outline in self.outlines.items():
             for qualname in (*outline.classes, *outline.aliases):
                 self._places[qualname.rpartition(".")[2].lower().replace("_", "")].append((path, qualname))
             self._imported.update(outline.imports)
+            self._dependencies[outline.package].update(dotted.partition(".")[0] for dotted in outline.imports)
+
+    def package(self, path: Path) -> str:
+        return self.outlines[path].package if path in self.outlines else ""
+
+    def sees(self, package: str, path: Path) -> bool:
+        """Whether naming something of that file gives the top-level package no new dependency."""
+        other = self.package(path)
+        return not package or other in ("", package) or other in self._dependencies[package]
 
     def named(self, name: str, near: Module) -> list[Class | Variable]:
-        """The classes and aliases of this name, whatever its case, the likeliest for that module first."""
-        key = name.lower().replace("_", "")
-        if key not in self._places:
+        """The classes and aliases of this name, whatever its case, that the module sees, the likeliest first."""
+        word = name.lower().replace("_", "")
+        if word not in self._places:
             return []
+        key = word, self.package(near.path)
         if key not in self._named:
-            found = [self._load(path, qualname) for path, qualname in self._places[key]]
+            found = [self._load(path, qualname) for path, qualname in self._places[word] if self.sees(key[1], path)]
             self._named[key] = list(dict.fromkeys(symbol for symbol in found if symbol is not None))
         if len(self._named[key]) == 1:
             return self._named[key]

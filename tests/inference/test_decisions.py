@@ -294,3 +294,16 @@ def test_a_default_follows_the_parameter_that_it_names(tmp_path):
     code = "def typed(label):\n"
     code += "  '''Args:\n    label (str): It.\n  '''\n  def nested(_kept=label): print(_kept)\n"
     assert seen(decisions(tmp_path, code)["typed.nested(_kept)"], Source.DEFAULT) == {"str"}
+
+
+@pytest.mark.parametrize("depends", [False, True])
+def test_a_package_gets_no_new_dependency_from_a_name_or_an_alias(tmp_path, depends):
+    typed = "".join(f"def step{n}(invoice: Invoice): ...\n" for n in range(12))
+    files = {
+        "billing/__init__.py": f"from typing import Union\nCell = Union[int, str, bytes]\nclass Invoice: ...\n{typed}",
+        "shop/__init__.py": "import billing\n" * depends,
+        "shop/cart.py": "def send(invoice): ...\n" + documented("put", "int|str|bytes", "item", "pass"),
+    }
+    found = decisions(tmp_path, files)
+    assert written(found["send(invoice)"]) == ("Invoice" if depends else None)
+    assert set(written(found["put(item)"]).split(" | ")) == ({"Cell"} if depends else {"int", "str", "bytes"})
