@@ -12,6 +12,7 @@ from annotbot.codemods.hazards.handling import Handling, Read
 from annotbot.codemods.hazards.syntax import arguments_of
 from annotbot.codemods.hazards.values import Values
 from annotbot.codemods.project.branches import last_name, name_parts
+from annotbot.codemods.project.dependents import Dependents
 from annotbot.codemods.project.facts import Extractor
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.project.symbols import Class, Function, Import, Module, Scope, Variable
@@ -90,9 +91,10 @@ class Arguments:
                 yield from (read for read in reads if read.reader is not readers.UNREADABLE)
 
     def _mentions(self, definition: Class | Function) -> Iterator[tuple[Scope, ast.expr]]:
+        home, can_name = definition.module.path, self._project.view(Dependents).can_name
         for name in dict.fromkeys([definition.name, *self._aliases.get(definition.name, ())]):
             for path in self._passers.get(name, ()):
-                visible = not definition.is_local or path == definition.module.path
+                visible = path == home if definition.is_local else can_name(path, home)
                 if visible and (module := self._project.module_at(path)):
                     yield from ((module.scope_at(node), node) for node in self._sites_in(module).get(name, ()))
 

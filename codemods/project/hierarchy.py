@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from annotbot.codemods.project.branches import last_name
+from annotbot.codemods.project.dependents import Dependents
 from annotbot.codemods.project.facts import Extractor
 from annotbot.codemods.project.symbols import Class, Function, Import, Module, Variable
 
@@ -85,7 +86,8 @@ class Hierarchy:
             for name in names:
                 names += [alias for alias in aliases.get(name, ()) if alias not in names]
             paths = sorted({path for name in names for path in derivers.get(name, ())})
-            modules = filter(None, map(self._project.module_at, paths))
+            can_name = self._project.view(Dependents).can_name
+            modules = filter(None, (self._project.module_at(p) for p in paths if can_name(p, cls.module.path)))
             self._direct[cls] = [child for module in modules for child in module.classes if cls in self.bases(child)]
         return self._direct[cls]
 

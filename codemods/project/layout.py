@@ -39,14 +39,14 @@ class Layout:
     def _detect_roots(self, files: Sequence[Path], python: list[Path], read: Callable[[Path], bytes]) -> list[Path]:
         marked = [file.parent for file in files if file.name in PROJECT_MARKERS]
         roots = [self._root.parent] if self._root in self._packages else []
-        for base in [self._root, *(directory for directory in marked if not self._top_package(directory))]:
+        for base in [self._root, *(directory for directory in marked if not self.top_package(directory))]:
             inner = [base / name for name in _SOURCE_DIRECTORIES if name in self._listing(base)]
-            roots += [directory for directory in inner if directory.is_dir() and not self._top_package(directory)]
+            roots += [directory for directory in inner if directory.is_dir() and not self.top_package(directory)]
             if base not in self._packages:
                 roots.append(base)
         members: dict[Path, list[Path]] = defaultdict(list)
         for file in python:
-            if top := self._top_package(file.parent):
+            if top := self.top_package(file.parent):
                 members[top].append(file)
         # Below a plain directory, a package is part of a namespace package unless it calls itself by its bare name.
         for top, inside in members.items():
@@ -56,7 +56,7 @@ class Layout:
                     roots.append(top.parent)
         return roots
 
-    def _top_package(self, directory: Path) -> Path | None:
+    def top_package(self, directory: Path) -> Path | None:
         top = None
         for ancestor in (directory, *directory.parents):
             if ancestor in self._packages:
@@ -66,7 +66,7 @@ class Layout:
         return top
 
     def in_package(self, path: Path) -> bool:
-        return self._top_package(path.parent) is not None
+        return self.top_package(path.parent) is not None
 
     def name_of(self, path: Path) -> str:
         """A project file's module name. Where two roots would give one name, the later is named from the top."""

@@ -6,6 +6,7 @@ import weakref
 import pytest
 
 from annotbot.codemods.errors import SourceError
+from annotbot.codemods.project.dependents import Dependents
 from annotbot.codemods.project.discovery import find_root
 from annotbot.codemods.project.facts import EXTRACTORS
 from annotbot.codemods.project.index import Project
@@ -121,3 +122,17 @@ def test_a_huge_project_gives_the_same_facts_and_keeps_no_trees(tmp_path, monkey
     assert {name: huge.facts(extractor) for name, extractor in EXTRACTORS.items()} == expected
     gc.collect()
     assert len(expected) > 3 and [tree() for tree in trees] == [None, None]
+
+
+def test_subclasses_are_sought_only_in_packages_that_can_name_the_base(tmp_path):
+    files = {
+        "src/space/core/__init__.py": "class Base: ...\n",
+        "src/relay.py": "from space import core\n",
+        "src/plugin/__init__.py": "def make():\n    from relay import core\n    class Own(core.Base): ...\n",
+        "src/other/__init__.py": "class Base: ...\nclass Unrelated(Base): ...\n",
+        "src/lazy/__init__.py": "from importlib import import_module as load\nload('plugin.tools')\n",
+    }
+    project = project_of(tmp_path, files)
+    home, _, *users = (project.root / name for name in files)
+    assert [cls.name for cls in project.hierarchy.subclasses(project.load(home).classes[0])] == ["Own"]
+    assert [project.view(Dependents).can_name(path, home) for path in users] == [True, False, True]
