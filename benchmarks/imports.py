@@ -7,9 +7,7 @@ from __future__ import annotations
 
 import argparse
 import json
-import os
 import shutil
-import subprocess
 import sys
 import tempfile
 from collections import Counter
@@ -19,7 +17,7 @@ from typing import Any
 from annotbot.codemods.public_imports.codemod import IN_EXAMPLE, NEVER_RUNS, SAME_OBJECT
 from benchmarks.checking import errors, timed
 from benchmarks.environments import environment, site_packages
-from benchmarks.importing import import_failures, module_names
+from benchmarks.importing import compare_paths, import_failures, module_names
 
 _DATA = ["scikit-learn==1.9.1", "imbalanced-learn==0.14.2", "pandas==3.1.2", "geopandas==1.2.1"]
 _OTHERS = [*_DATA, "sqlalchemy==2.1.10", "sqlalchemy-utils==0.43.0", "alembic==1.17.2", "pytest", "matplotlib"]
@@ -29,14 +27,6 @@ PACKAGES = {
     **dict.fromkeys(["imblearn", "geopandas", "sqlalchemy_utils", "alembic"], ("imports-others", _OTHERS)),
 }
 
-_COMPARER = """
-import importlib, json, sys
-def named(path):
-    module, _, name = path.rpartition(".")
-    return getattr(importlib.import_module(module), name)
-print(json.dumps([pair for pair in json.load(sys.stdin) if named(pair[0]) is not named(pair[1])]))
-"""
-
 
 def reported(command: list[Any], root: Path) -> dict[str, Any]:
     return json.loads(timed(root, *command, ok=(0, 1)).output)
@@ -45,13 +35,6 @@ def reported(command: list[Any], root: Path) -> dict[str, Any]:
 def error_counts(python: Path, root: Path) -> Counter[tuple[str, str]]:
     """pyright's errors by file and rule."""
     return Counter((file, rule) for file, _, rule in errors(root, python))
-
-
-def different_objects(python: Path, root: Path, pairs: list[tuple[str, str]]) -> list[list[str]]:
-    variables = {**os.environ, "PYTHONPATH": str(root)}
-    command = [python, "-B", "-Wignore", "-c", _COMPARER]
-    run = subprocess.run(command, env=variables, input=json.dumps(pairs), stdout=subprocess.PIPE, text=True, check=True)
-    return json.loads(run.stdout.splitlines()[-1])
 
 
 def measure(package: str, root: Path) -> bool:
@@ -78,7 +61,7 @@ def measure(package: str, root: Path) -> bool:
         if edit["reason"] != NEVER_RUNS
         for pair in zip(edit["subject"].split(", "), edit["summary"].split(", "), strict=True)
     }
-    different = different_objects(python, root, sorted(pairs))
+    different = [pair for found in compare_paths(python, root, sorted(pairs)) for pair in found]
 
     written = Counter(edit["reason"] for edit in report["written"])
     left = Counter(entry["why"] for entry in report["left"])

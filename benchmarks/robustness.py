@@ -3,8 +3,8 @@
     python -m benchmarks.robustness [NAME ...] [--keep FOLDER]
 
 NAME is `stdlib`, or a package or suite of robustness.toml; the default is all of them. No codemod may crash, damage a
-file or change anything on a second run. A package's modules must still import, and a suite's tests must end as they did
-before. Exits with 1 if not.
+file or change anything on a second run. A rewritten import path must give the same object, a package's modules must
+still import, and a suite's tests must end as they did before. Exits with 1 if not.
 """
 
 from __future__ import annotations
@@ -32,7 +32,7 @@ from xml.etree import ElementTree
 from benchmarks.accuracy.corpus import pip
 from benchmarks.accuracy.damage import harm
 from benchmarks.environments import environment, site_packages
-from benchmarks.importing import import_failures, module_names
+from benchmarks.importing import compare_paths, import_failures, module_names, reached
 
 LIST = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())
 CODEMODS = ("annotate", "imports", "doctests", "rename", "typetests", "stubs")
@@ -44,6 +44,8 @@ class Result:
     name: str
     files: int = 0
     edits: Counter[str] = field(default_factory=Counter)
+    #: Rewritten import paths that were compared with the old ones at run time.
+    compared: int = 0
     note: str = ""
     faults: list[str] = field(default_factory=list)
 
@@ -102,6 +104,12 @@ def _damage(command: str, before: bytes | None, after: bytes) -> str | None:
     return None if _without_docstrings(old) == _without_docstrings(new) else "code changed"
 
 
+def _rerouted(before: bytes, after: bytes) -> list[tuple[str, str]]:
+    """Each path that went, with each that came for the same name."""
+    old, new = (reached(_tree(data) or ast.parse("")) for data in (before, after))
+    return [(a, b) for a in sorted(old - new) for b in sorted(new - old) if a.split(".")[-1] == b.split(".")[-1]]
+
+
 def apply(result: Result, root: Path, python: Path, commands: Sequence[str], paths: Sequence[str] = (".",)) -> None:
     """Each codemod works on what the one before it left."""
     result.files = sum(len(_contents(root / path)) for path in paths)
@@ -126,6 +134,11 @@ def apply(result: Result, root: Path, python: Path, commands: Sequence[str], pat
             for path, data in changed.items():
                 if damage := _damage(command, before.get(path), data):
                     result.faults.append(f"{command}: {path.relative_to(root)}: {damage}")
+            if command == "imports":
+                pairs = {pair for path, data in changed.items() for pair in _rerouted(before[path], data)}
+                differing, missing = compare_paths(python, root, sorted(pairs))
+                result.faults += [f"imports: {new} is not {old}" for old, new in differing]
+                result.compared = len(pairs) - len(missing)
             if not changed:
                 break
 
@@ -214,9 +227,10 @@ def main() -> None:
             _print(result)
             print(*(f"  FAULT {fault}\n" for fault in result.faults[:20]), sep="", end="", flush=True)
             total.files += result.files
+            total.compared += result.compared
             total.edits.update(result.edits)
             total.faults += result.faults
-    total.note = f"{len(total.faults)} faults"
+    total.note = f"{total.compared} new paths compared; {len(total.faults)} faults"
     _print(total)
     sys.exit(bool(total.faults))
 
