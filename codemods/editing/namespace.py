@@ -7,6 +7,7 @@ from collections import defaultdict
 from functools import cached_property
 from pathlib import Path
 
+from annotbot.codemods.project.dependents import Dependents
 from annotbot.codemods.project.facts import Extractor
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.project.symbols import Class, Import, Module, Scope, Symbol
@@ -70,6 +71,7 @@ class Namespace:
         for giver in found:
             if giver.export_parts is None:
                 paths = self._project.view(_star_importers).get(giver.name.rpartition(".")[2], ())
+                paths = [path for path in paths if self._project.view(Dependents).can_name(path, giver.path)]
                 takers = [taker for taker in map(self._project.module_at, paths) if taker and taker not in found]
                 found += [taker for taker in takers if giver in self._project.names.star_sources(taker)]
         return found[1:]

@@ -43,7 +43,7 @@ class ClassNames:
             stem = "".join(word.title() for word in parts[start:])
             found = [symbol for form in _FORMS for symbol in self._catalogue.named(form.format(stem), module)[:1]]
             found = [symbol for symbol in found if not self._strangers.is_stranger(symbol, module)]
-            imported = self._catalogue.usual_import(stem)
+            imported = self._catalogue.usual_import(stem, module)
             if not found and imported and isinstance(symbol := self._project.names.absolute(imported), Class):
                 found.append(symbol)
             for symbol in found if len(stem) > 2 and stem not in _VAGUE else ():

@@ -99,7 +99,7 @@ class Docstrings:
             name = "numpy.ndarray"
         head, *rest = name.split(".")
         last = rest[-1] if rest else head
-        usual = _CUSTOMARY_IMPORTS.get(head) or self._catalogue.usual_import(head) or head
+        usual = _CUSTOMARY_IMPORTS.get(head) or self._catalogue.usual_import(head, module) or head
         for symbol in (
             names.descend(names.lookup(module, head), rest),
             names.absolute(name) if rest else None,

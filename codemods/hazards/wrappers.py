@@ -12,6 +12,7 @@ from annotbot.codemods.hazards.handling import Read
 from annotbot.codemods.hazards.kinds import Instance
 from annotbot.codemods.hazards.values import Values
 from annotbot.codemods.project.branches import last_name
+from annotbot.codemods.project.dependents import Dependents
 from annotbot.codemods.project.facts import Extractor
 from annotbot.codemods.project.index import Project
 from annotbot.codemods.project.symbols import Class, Function, Module, Scope
@@ -43,7 +44,8 @@ class Wrappers:
         while scope.parent is not None:
             makers.append(scope.name)
             scope = scope.parent
-        paths = sorted({path for name in makers for path in self._users.get(name, ())})
+        home, can_name = wrapper.module.path, self._project.view(Dependents).can_name
+        paths = sorted({path for name in makers for path in self._users.get(name, ()) if can_name(path, home)})
         for module in filter(None, map(self._project.module_at, paths)):
             for function in module.functions:
                 decorators = function.node.decorator_list

@@ -70,6 +70,7 @@ class Catalogue:
         self._places: dict[str, list[tuple[Path, str]]] = defaultdict(list)
         self._imported: Counter[str] = Counter()
         self._named: dict[tuple[str, str], list[Class | Variable]] = {}
+        self._usual: dict[str, dict[str, str]] = {}
         self._dependencies: dict[str, set[str]] = defaultdict(set)
         for path, outline in self.outlines.items():
             for qualname in (*outline.classes, *outline.aliases):
@@ -132,10 +133,11 @@ class Catalogue:
         """The top-level packages that the project imports."""
         return frozenset(dotted.partition(".")[0] for dotted in self._imported)
 
-    @cached_property
-    def _imports_by_name(self) -> dict[str, str]:
-        return {dotted.rpartition(".")[2]: dotted for dotted, _ in reversed(self._imported.most_common())}
-
-    def usual_import(self, name: str) -> str | None:
-        """What most files that import this name mean by it."""
-        return self._imports_by_name.get(name)
+    def usual_import(self, name: str, near: Module) -> str | None:
+        """What most files that import this name mean by it, among what the module sees."""
+        package = self.package(near.path)
+        if package not in self._usual:
+            unseen = {self.package(path) for path in self.outlines if not self.sees(package, path)}
+            imports = (dotted for dotted, _ in reversed(self._imported.most_common()))
+            self._usual[package] = {d.rpartition(".")[2]: d for d in imports if d.partition(".")[0] not in unseen}
+        return self._usual[package].get(name)
