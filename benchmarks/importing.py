@@ -82,7 +82,5 @@ def compare_paths(python: Path, root: Path, pairs: list[tuple[str, str]]) -> lis
     """The pairs whose second path does not give the first's object, and those whose first gives none."""
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join([str(root), str(root / "src")])}
     command = [python, "-B", "-Wignore", "-c", _COMPARER]
-    run = subprocess.run(
-        command, env=environment, input=json.dumps(pairs), stdout=subprocess.PIPE, text=True, check=True
-    )
-    return json.loads(run.stdout.splitlines()[-1])
+    output = subprocess.check_output(command, env=environment, input=json.dumps(pairs), text=True)
+    return json.loads(output.splitlines()[-1])

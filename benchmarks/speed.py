@@ -50,8 +50,12 @@ def run(corpus: Path, scratch: Path, file: str, batches: int) -> None:
     with (single / file).open("a") as edited:
         edited.write("# edited\n")
     measure("annotate FILE, warm, just edited", single, *annotate, file, against=on_file, target="4")
+    measure("then explain FILE", single, *ANNOTBOT, "explain", file, "--python", python, against=on_file)
     imports = (*ANNOTBOT, "imports", ".", "--no-verify", "--python", python)
     measure("imports . --no-verify", fresh("imports"), *imports, against=one_pass, target="0.25")
+    for chore in ("doctests", "rename", "typetests"):
+        command = (*ANNOTBOT, chore, ".", "--no-verify", "--python", python)
+        measure(f"{chore} . --no-verify", fresh(chore), *command, against=one_pass)
     clone = repository(fresh("campaign"), {})
     measure("plan .", clone, *ANNOTBOT, "plan", ".", "--python", python, against=one_pass, target="0.25")
     measure("status", clone, *ANNOTBOT, "status", target="0.3 s")
