@@ -20,21 +20,21 @@ SUFFIXES = (
     *(".cc", ".cpp", ".cxx", ".c++", ".cu"),
 )
 
-_STRING = r"""R"(?P<mark>[^\s()\\]{0,16})\((?s:.*?)(?:\)(?P=mark)"|\Z)|"(?:\\\r\n|\\(?s:.)|[^"\\\r\n])*+"?"""
+_STRING = r"""R"(?P<mark>[^\s()\\]{0,16})\((?s:.*?)(?:\)(?P=mark)"|\Z)|"(?>(?:\\\r\n|\\(?s:.)|[^"\\\r\n])*)"?"""
 _CHARACTER = r"'(?:\\.[0-9a-fA-F]{0,8}|[^'\\\r\n]{1,4})'"
-_LINE_REST = r"(?:\\\r?\n|[^\r\n])*+"
+_LINE_REST = r"(?>(?:\\\r?\n|[^\r\n])*)"
 _PIECE = re.compile(
     rf"(?P<comment>//{_LINE_REST}|/\*(?s:.*?)(?:\*/|\Z))"
     rf"|(?P<string>{_STRING}|{_CHARACTER})"
-    r"|(?<![^\r\n\ufeff])[ \t]*+(?P<directive>\#(?:\\\r?\n|/\*(?s:.*?)\*/|\"[^\"\r\n]*\"|(?!//)[^\r\n])*+)"
-    r"|\b\d[\w.]*+(?:'\w++)++"  # A quote between digits opens nothing.
+    r"|(?<![^\r\n\ufeff])[ \t]*+(?P<directive>\#(?>(?:\\\r?\n|/\*(?s:.*?)\*/|\"[^\"\r\n]*\"|(?!//)[^\r\n])*))"
+    r"|\b\d[\w.]*+(?>(?:'\w++)+)"  # A quote between digits opens nothing.
 )
-_MACRO = r"[A-Z][A-Z0-9]*_[A-Z0-9_]*+(?:\((?:[^()]|\([^()]*\))*+\))?"
+_MACRO = r"[A-Z][A-Z0-9]*_[A-Z0-9_]*+(?:\((?>(?:[^()]|\([^()]*\))*)\))?"
 #: Macros that stand where the grammar allows none: they expand to attributes, or to whole declarations.
 _DECORATION = re.compile(
     rf"\b(?:class|struct|enum|union)\s+(?P<a>(?:{_MACRO}\s+)+)(?!final\b)(?=[A-Za-z_]\w*\s*(?:final\s*)?[:{{;<])"
     r"|\b(?P<b>[A-Z][A-Z0-9_]*_(?:API|EXPORT|INLINE|NODISCARD|CONSTEXPR))[ \t]+(?=[A-Za-z_])"
-    rf"|[;{{}}]\s*?^[ \t]*+(?P<c>(?:{_MACRO}[ \t]*+\r?\n\s*+)++)(?=[\w~])"
+    rf"|[;{{}}]\s*?^[ \t]*+(?P<c>(?>(?:{_MACRO}[ \t]*+\r?\n\s*+)+))(?=[\w~])"
     rf"|(?:\)|\bconst)[ \t]+(?P<d>{_MACRO})(?=\s*[{{:])",
     re.MULTILINE,
 )

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from annotbot.codemods.project.examples import LINE_END, docstrings
 from annotbot.codemods.project.source import Source, parse
 
-_LITERAL = re.compile(r"([rRuU]?)(\"\"\"|''')((?:\\.|(?!\2)[^\\])*+)\2", re.DOTALL)
+_LITERAL = re.compile(r"([rRuU]?)(\"\"\"|''')((?:\\.|(?!\2)[^\\])*)\2", re.DOTALL)
 # In a docstring that is not raw, a backslash joins two lines of the file into one.
 _ESCAPE_OR_END = re.compile(r"\\(?:\r\n|.)|(\r\n?|\n)", re.DOTALL)
 
