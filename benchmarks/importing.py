@@ -26,7 +26,7 @@ with open(report, "w") as file:
 os._exit(0)  # A module may have started a thread.
 """
 _COMPARER = """
-import inspect, json, pkgutil, sys
+import json, pkgutil, sys
 differing, missing = [], []
 for old, new in json.load(sys.stdin):
     found = []
@@ -36,7 +36,7 @@ for old, new in json.load(sys.stdin):
     except Exception:
         (differing if found else missing).append([old, new])
         continue
-    if found[0] is not found[1] and not (inspect.ismethod(found[0]) and found[0] == found[1]):
+    if found[0] is not found[1]:
         differing.append([old, new])
 print("\\n" + json.dumps([differing, missing]))
 """
