@@ -52,6 +52,8 @@ class Dependents:
     def _importers(self) -> dict[str, set[str]]:
         importers: dict[str, set[str]] = defaultdict(set)
         for path, words in self._project.facts(_IMPORTED_WORDS).items():
+            # A namespace package passes on all that is in it.
+            importers[self._unit(path)].add(self._project.layout.name_of(path).partition(".")[0])
             for word in words:
                 importers[word].add(self._unit(path))
         return importers

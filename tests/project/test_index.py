@@ -131,8 +131,10 @@ def test_subclasses_are_sought_only_in_packages_that_can_name_the_base(tmp_path)
         "src/plugin/__init__.py": "def make():\n    from relay import core\n    class Own(core.Base): ...\n",
         "src/other/__init__.py": "class Base: ...\nclass Unrelated(Base): ...\n",
         "src/lazy/__init__.py": "from importlib import import_module as load\nload('plugin.tools')\n",
+        "src/by_text/__init__.py": "import importlib\nimportlib.import_module('space.core')\n",
+        "src/by_attribute/__init__.py": "import space\nspace.core.Base\n",
     }
     project = project_of(tmp_path, files)
     home, _, *users = (project.root / name for name in files)
     assert [cls.name for cls in project.hierarchy.subclasses(project.load(home).classes[0])] == ["Own"]
-    assert [project.view(Dependents).can_name(path, home) for path in users] == [True, False, True]
+    assert [project.view(Dependents).can_name(path, home) for path in users] == [True, False, True, True, True]
